@@ -1,0 +1,71 @@
+find_package(PkgConfig REQUIRED)
+find_package(fmt REQUIRED GLOBAL)
+find_package(yaml-cpp REQUIRED GLOBAL)
+find_package(nlohmann_json REQUIRED GLOBAL)
+find_package(TBB REQUIRED GLOBAL)
+find_package(CLI11 REQUIRED)
+pkg_check_modules(GMP REQUIRED IMPORTED_TARGET GLOBAL gmpxx)
+pkg_check_modules(SYSTEMC REQUIRED IMPORTED_TARGET GLOBAL systemc)
+# SystemC's symbols name the C++ standard that it was built with.
+set(MXTC_SYSTEMC_CPLUSPLUS 201703L CACHE STRING "The __cplusplus of the SystemC library")
+target_compile_definitions(PkgConfig::SYSTEMC INTERFACE SC_CPLUSPLUS=${MXTC_SYSTEMC_CPLUSPLUS})
+
+# A static library mxtc_<folder> of the folder's sources; the other arguments are what it links.
+function(mxtc_library folder)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  add_library(mxtc_${folder} STATIC ${sources})
+  target_include_directories(mxtc_${folder} PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>)
+  target_link_libraries(mxtc_${folder} ${ARGN})
+endfunction()
+
+# Defines `std::span<const EmbeddedFile> function()` in `target`, from the files that the globs match.
+function(mxtc_embed target function)
+  file(GLOB files CONFIGURE_DEPENDS ${ARGN})
+  set(output ${CMAKE_CURRENT_BINARY_DIR}/${function}.cpp)
+  set(script ${PROJECT_SOURCE_DIR}/model/cmake/embed.cmake)
+  add_custom_command(
+    OUTPUT ${output}
+    COMMAND ${CMAKE_COMMAND} "-DFILES=${files}" -DFUNCTION=${function} -DOUTPUT=${output} -P ${script}
+    DEPENDS ${files} ${script}
+    VERBATIM)
+  target_sources(${target} PRIVATE ${output})
+endfunction()
+
+# Each folder depends only on those above it: see docs/architecture.md.
+mxtc_library(numerics PUBLIC fmt::fmt PRIVATE PkgConfig::GMP)
+
+mxtc_library(kernels PUBLIC mxtc_numerics PRIVATE TBB::tbb)
+
+mxtc_library(io PUBLIC mxtc_numerics PRIVATE yaml-cpp)
+
+mxtc_library(config PUBLIC mxtc_io PRIVATE yaml-cpp)
+mxtc_embed(mxtc_config preset_files ${PROJECT_SOURCE_DIR}/configs/*.yaml)
+
+# (tensors)
+
+# (workload)
+
+# (cost)
+
+# (eda)
+
+# (systemc)
+
+# (verify)
+
+# (analysis)
+
+# (capi)
+
+file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
+add_executable(mxtc ${cli_sources})
+set_source_files_properties(cli/arguments.cpp PROPERTIES
+                            COMPILE_DEFINITIONS MXTC_VERSION="${PROJECT_VERSION}")
+# Front ends and tests link whichever libraries the tree has.
+get_directory_property(libraries BUILDSYSTEM_TARGETS)
+list(FILTER libraries INCLUDE REGEX "^mxtc_")
+add_library(mxtc_all INTERFACE)
+target_link_libraries(mxtc_all INTERFACE ${libraries} PkgConfig::SYSTEMC TBB::tbb
+                      nlohmann_json::nlohmann_json)
+target_link_libraries(mxtc PRIVATE mxtc_all CLI11::CLI11)
+install(TARGETS mxtc)

@@ -1,0 +1,39 @@
+// A bit vector of any width, laid out as Verilator and DPI-C lay out a packed vector.
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+namespace mxtc {
+
+// `width` is at most 32 in both.
+inline uint32_t get_field(std::span<const uint32_t> words, int low, int width) {
+  const int word = low / 32;
+  const int offset = low % 32;
+  uint64_t window = words[word];
+  if (offset + width > 32) window |= uint64_t{words[word + 1]} << 32;
+  return static_cast<uint32_t>((window >> offset) & ((uint64_t{1} << width) - 1));
+}
+
+inline void set_field(std::span<uint32_t> words, int low, int width, uint32_t value) {
+  const int word = low / 32;
+  const int offset = low % 32;
+  const uint64_t mask = ((uint64_t{1} << width) - 1) << offset;
+  const uint64_t field = (uint64_t{value} << offset) & mask;
+  words[word] = static_cast<uint32_t>((words[word] & ~mask) | field);
+  if (offset + width > 32) {
+    words[word + 1] = static_cast<uint32_t>((words[word + 1] & ~(mask >> 32)) | (field >> 32));
+  }
+}
+
+inline void copy_bits(std::span<const uint32_t> from, int from_low, std::span<uint32_t> to,
+                      int to_low, int width) {
+  for (int done = 0; done < width; done += 32) {
+    const int count = width - done < 32 ? width - done : 32;
+    set_field(to, to_low + done, count, get_field(from, from_low + done, count));
+  }
+}
+
+constexpr int words_for(int bits) { return (bits + 31) / 32; }
+
+}  // namespace mxtc

@@ -1,0 +1,37 @@
+"""Fixtures for the tests that drive the built command."""
+
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[1]
+BUILD = Path(os.environ.get("MXTC_BUILD", ROOT / "build"))
+
+
+@pytest.fixture
+def mxtc(tmp_path, monkeypatch):
+    """Runs the command in an empty folder and checks its exit status."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*args, status=0, **options):
+        done = subprocess.run([BUILD / "mxtc", *map(str, args)], capture_output=True, text=True, check=False, **options)
+        assert done.returncode == status, done.stdout + done.stderr
+        return done
+
+    return run
+
+
+@pytest.fixture
+def refused(mxtc):
+    """Runs the command, expects status 2 with one line and no new file, and returns the line."""
+
+    def run(*args):
+        before = set(Path().rglob("*"))
+        lines = mxtc(*args, status=2).stderr.splitlines()
+        assert len(lines) == 1, lines
+        assert set(Path().rglob("*")) == before
+        return lines[0]
+
+    return run
