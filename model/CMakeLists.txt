@@ -3,6 +3,7 @@ find_package(fmt REQUIRED GLOBAL)
 find_package(yaml-cpp REQUIRED GLOBAL)
 find_package(nlohmann_json REQUIRED GLOBAL)
 find_package(TBB REQUIRED GLOBAL)
+find_package(hwy REQUIRED GLOBAL)
 find_package(CLI11 REQUIRED)
 pkg_check_modules(GMP REQUIRED IMPORTED_TARGET GLOBAL gmpxx)
 pkg_check_modules(SYSTEMC REQUIRED IMPORTED_TARGET GLOBAL systemc)
@@ -34,7 +35,7 @@ endfunction()
 # Each folder depends only on those above it: see docs/architecture.md.
 mxtc_library(numerics PUBLIC fmt::fmt PRIVATE PkgConfig::GMP)
 
-mxtc_library(kernels PUBLIC mxtc_numerics PRIVATE TBB::tbb)
+mxtc_library(kernels PUBLIC mxtc_numerics PRIVATE TBB::tbb hwy::hwy)
 
 mxtc_library(io PUBLIC mxtc_numerics PRIVATE yaml-cpp)
 

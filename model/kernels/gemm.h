@@ -8,4 +8,7 @@ namespace mxtc {
 // Every output through the reference stages.
 FloatTensor reference_gemm(const Gemm& gemm);
 
+// The reference's bits, from vector kernels.
+FloatTensor fast_gemm(const Gemm& gemm);
+
 }  // namespace mxtc
