@@ -44,13 +44,13 @@ mxtc_embed(mxtc_config preset_files ${PROJECT_SOURCE_DIR}/configs/*.yaml)
 
 # (tensors)
 
-# (workload)
+mxtc_library(workload PUBLIC mxtc_config)
 
 # (cost)
 
 # (eda)
 
-# (systemc)
+mxtc_library(systemc PUBLIC mxtc_workload PkgConfig::SYSTEMC PRIVATE mxtc_kernels)
 
 # (verify)
 
