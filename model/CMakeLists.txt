@@ -37,12 +37,16 @@ mxtc_library(numerics PUBLIC fmt::fmt PRIVATE PkgConfig::GMP)
 
 mxtc_library(kernels PUBLIC mxtc_numerics PRIVATE TBB::tbb hwy::hwy)
 
-mxtc_library(io PUBLIC mxtc_numerics PRIVATE yaml-cpp)
+mxtc_library(io PUBLIC mxtc_numerics PRIVATE yaml-cpp nlohmann_json::nlohmann_json)
 
 mxtc_library(config PUBLIC mxtc_io PRIVATE yaml-cpp)
 mxtc_embed(mxtc_config preset_files ${PROJECT_SOURCE_DIR}/configs/*.yaml)
 
-# (tensors)
+pkg_check_modules(ZIP REQUIRED IMPORTED_TARGET GLOBAL libzip libdeflate)
+mxtc_library(tensors PUBLIC mxtc_config mxtc_kernels
+             PRIVATE PkgConfig::ZIP TBB::tbb nlohmann_json::nlohmann_json)
+# Its loops that widen and unpack are written for the compiler to vectorise.
+target_compile_options(mxtc_tensors PRIVATE -ftree-vectorize)
 
 mxtc_library(workload PUBLIC mxtc_config)
 

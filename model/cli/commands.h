@@ -8,6 +8,10 @@
 
 namespace mxtc::cli {
 
+std::unique_ptr<Command> make_gemm_command();
+std::unique_ptr<Command> make_quantize_command();
+std::unique_ptr<Command> make_dequantize_command();
+std::unique_ptr<Command> make_inspect_command();
 std::unique_ptr<Command> make_config_command();
 
 struct CommandEntry {
@@ -17,6 +21,10 @@ struct CommandEntry {
 };
 
 inline constexpr auto commands = std::to_array<CommandEntry>({
+    {"gemm", "Compute one GEMM, bit for bit as the core does", make_gemm_command},
+    {"quantize", "Quantize a tensor to the format of operands.a", make_quantize_command},
+    {"dequantize", "Write any readable tensor as float32", make_dequantize_command},
+    {"inspect", "List a file's tensors, with their shapes and formats", make_inspect_command},
     {"config", "Print the resolved configuration and its derived widths", make_config_command},
 });
 
