@@ -56,7 +56,7 @@ mxtc_library(workload PUBLIC mxtc_config)
 
 mxtc_library(systemc PUBLIC mxtc_workload PkgConfig::SYSTEMC PRIVATE mxtc_kernels)
 
-# (verify)
+mxtc_library(verify PUBLIC mxtc_config)
 
 # (analysis)
 

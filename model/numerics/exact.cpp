@@ -20,7 +20,7 @@ int length_of(const mpz_class& value) {
   return static_cast<int>(mpz_sizeinbase(value.get_mpz_t(), 2));
 }
 
-int trailing_zeros(const mpz_class& value) {
+int low_zeros_of(const mpz_class& value) {
   return static_cast<int>(mpz_scan1(value.get_mpz_t(), 0));
 }
 
@@ -76,7 +76,7 @@ double Exact::to_double() const {
 std::string Exact::to_hex() const {
   if (is_zero()) return "0x0p+0";
   mpz_class size = ::abs(widened().significand);
-  size >>= trailing_zeros(size);
+  size >>= low_zeros_of(size);
   size <<= (1 - length_of(size)) & 3;  // leaves the leading 1 alone in its digit
   std::string digits = size.get_str(16);
   if (digits.size() > 1) digits.insert(digits.begin() + 1, '.');
@@ -108,7 +108,7 @@ Exact Exact::narrowed(Wide value, int exponent) {
   mpz_class& significand = value.significand;
   const int sign = sgn(significand);
   if (sign == 0) return {};
-  const int zeros = trailing_zeros(significand);
+  const int zeros = low_zeros_of(significand);
   significand >>= zeros;
   Exact result(sign, exponent + zeros);
   if (length_of(significand) > inline_bits) {
@@ -129,7 +129,7 @@ Exact Exact::wide_rounded(int exponent, Rounding mode) const {
   mpz_class kept = size >> cut;
   const bool odd = mpz_tstbit(kept.get_mpz_t(), 0) != 0;
   const bool half = mpz_tstbit(size.get_mpz_t(), cut - 1) != 0;
-  if (rounds_up(mode, is_negative(), odd, half, trailing_zeros(size) < cut - 1)) ++kept;
+  if (rounds_up(mode, is_negative(), odd, half, low_zeros_of(size) < cut - 1)) ++kept;
   if (is_negative()) kept = -kept;
   return narrowed({std::move(kept)}, exponent);
 }

@@ -29,6 +29,8 @@ class Exact {
   bool is_negative() const { return small_ < 0; }
   // floor(log2 |value|) of a non-zero value.
   int floor_log2() const { return (wide_ ? wide_length() : length()) - 1 + exponent_; }
+  // The exponent of the lowest set bit of a non-zero value. A wide significand is odd.
+  int last_bit() const { return exponent_ + trailing_zeros(small_); }
 
   // The value times 2^shift.
   Exact scaled(int shift) const {

@@ -28,6 +28,12 @@ constexpr int bit_length(Uint128 value) {
                    : 64 - std::countl_zero(static_cast<uint64_t>(value));
 }
 
+constexpr int trailing_zeros(Uint128 value) {
+  const auto low = static_cast<uint64_t>(value);
+  return low != 0 ? std::countr_zero(low)
+                  : 64 + std::countr_zero(static_cast<uint64_t>(value >> 64));
+}
+
 constexpr int ceil_log2(int64_t value) { return bit_length(value - 1); }
 
 }  // namespace mxtc

@@ -1,0 +1,386 @@
+#include "verify/cover_plan.h"
+
+#include <fmt/core.h>
+
+#include "numerics/stages.h"
+
+namespace mxtc {
+namespace {
+
+using Possible = std::function<bool(int)>;
+
+CoverPoint numbered(std::string name, Interval numbers, const Possible& possible) {
+  return {std::move(name), numbers, [](int number) { return std::to_string(number); }, possible};
+}
+
+CoverPoint numbered(std::string name, Interval numbers, bool possible = true) {
+  return numbered(std::move(name), numbers, Possible([possible](int) { return possible; }));
+}
+
+CoverPoint listed(std::string name, std::vector<std::string> labels, const Possible& possible) {
+  const Interval numbers{0, static_cast<int>(labels.size()) - 1};
+  return {std::move(name), numbers,
+          [labels = std::move(labels)](int number) { return labels[number]; }, possible};
+}
+
+CoverPoint single(std::string name, bool possible = true) {
+  return listed(std::move(name), {""}, [possible](int) { return possible; });
+}
+
+CoverPoint by_sign(std::string name, bool positive, bool negative) {
+  return listed(std::move(name), {"positive", "negative"},
+                [=](int sign) { return sign == 0 ? positive : negative; });
+}
+
+CoverPoint by_code(std::string name, int count, const Possible& possible) {
+  return {std::move(name),
+          {0, count - 1},
+          [](int code) { return fmt::format("{:#04x}", code); },
+          possible};
+}
+
+CoverPoint by_special(std::string name, bool nan, bool infinities) {
+  return listed(std::move(name), {"", "+inf", "-inf", "nan"},
+                [=](int kind) { return kind == 3 ? nan : kind != 0 && infinities; });
+}
+
+// The bins of a rounding that cuts off at most `cut_bits`, with one set for each of `prefixes`.
+CoverPoint by_remainder(std::string name, const std::vector<std::string>& prefixes, int cut_bits) {
+  constexpr int near = near_tie_bits + 1;
+  const std::array<std::pair<const char*, int>, remainder_kinds> kinds{{{"exact", 0},
+                                                                        {"below half", 2},
+                                                                        {"just below half", near},
+                                                                        {"tie at even", 1},
+                                                                        {"tie at odd", 1},
+                                                                        {"just above half", near},
+                                                                        {"above half", 2}}};
+  std::vector<std::string> labels;
+  for (const std::string& prefix : prefixes) {
+    for (const auto& kind : kinds) labels.push_back(prefix + kind.first);
+  }
+  return listed(std::move(name), labels, [&](int number) {
+    return std::max(cut_bits, 0) >= kinds[number % remainder_kinds].second;
+  });
+}
+
+// What the design rules out. Each bound errs towards keeping a bin.
+class Limits {
+ public:
+  explicit Limits(const Design& whole)
+      : design(whole),
+        reach(design),
+        held(reach.accumulator_bits),
+        tree(reach.tree_bits),
+        floating(design.accumulator.kind == AccumulatorKind::floating),
+        fixed(design.accumulator.kind == AccumulatorKind::fixed),
+        aligns(design.datapath.align_bits.has_value()),
+        align_bits(design.datapath.align_bits.value_or(0)),
+        cuts_down(aligns && design.datapath.align_rounding == Rounding::down) {}
+
+  bool tree_can_be(bool negative) const {
+    return reach.term_bits.high >= tree.low || (negative && cuts_down);
+  }
+
+  // The exponents that alignment can choose.
+  Interval align_exponents() const {
+    Interval exponents = reach.term_exponents;
+    if (design.aligns_accumulator()) {
+      exponents.low = std::min(exponents.low, design.accumulator.layout().min_exponent());
+      exponents.high = std::max(exponents.high, held.high);
+    }
+    const int floor = design.datapath.align_floor.value_or(exponents.low);
+    return {std::max(exponents.low, floor), std::max(exponents.high, floor)};
+  }
+
+  // The most that a term's exponent can lie below another's.
+  int term_spread() const {
+    if (design.terms_per_step() == 1) return 0;
+    const CodeTable& scale = code_table(design.a.scale);
+    const int shared = design.blocks_per_step() > 1 ? 0 : scale.max_exponent - scale.min_exponent;
+    return reach.term_exponents.high - reach.term_exponents.low - 2 * shared;
+  }
+
+  int longest_shift() const {
+    int highest = design.datapath.align_floor.value_or(reach.term_exponents.low);
+    if (design.aligns_accumulator()) highest = std::max(highest, held.high);
+    return std::max(term_spread(), highest - reach.term_exponents.low);
+  }
+
+  // The bits of a term below and above its nominal exponent.
+  int term_fraction_bits() const { return reach.term_exponents.low - reach.term_bits.low; }
+  int term_integer_bits() const {
+    const int scales = design.a.scale == ScaleType::e4m3 ? 2 : 0;
+    if (design.datapath.group == 1) return 2 + scales;
+    return reach.largest_product.floor_log2() + ceil_log2(design.datapath.group) + scales;
+  }
+
+  // From the first set bit of the tree's sum to its last.
+  int tree_span() const {
+    int span = term_spread() + term_fraction_bits();
+    if (aligns) span = std::min(span, align_bits);
+    return span + term_integer_bits() + ceil_log2(design.terms_per_step()) + 1;
+  }
+
+  // The most bits that a sum in range can have below the accumulator's last.
+  int cut_bits() const {
+    if (tree.empty() || !(floating || fixed)) return 0;
+    const int on_least_grid = held.low - tree.low;
+    if (fixed) return on_least_grid;
+    int width = std::max(held.high - tree.low, std::min(tree.high, held.high) - held.low) + 1;
+    if (design.aligns_accumulator()) {
+      const int growth = term_integer_bits() + ceil_log2(design.terms_per_step()) + 1;
+      width = std::min(width, align_bits + growth + 1);
+    }
+    const int subnormal = design.aligns_accumulator()
+                              ? held.low - std::max(tree.low, align_exponents().low - align_bits)
+                              : on_least_grid;
+    return std::max(width - reach.precision, subnormal);
+  }
+
+  bool can_overflow(bool negative) const {
+    if (!(floating || fixed)) return false;
+    if (negative && cuts_down) {
+      if (design.aligns_accumulator() || tree.low >= held.high - reach.precision) return true;
+    }
+    if (!tree_can_be(negative)) return false;
+    if (design.aligns_accumulator() && reach.term_bits.high < held.high - align_bits &&
+        tree.high < held.high) {
+      return false;
+    }
+    const Exact scale = code_table(design.a.scale).top();
+    const Exact terms = (negative ? reach.smallest_product : reach.largest_product) * scale *
+                        scale * Exact(design.datapath.lanes, 0);
+    const Exact end = store(saturating(), Exact(negative ? -1 : 1, held.high + 2)).value;
+    return overflows(design.accumulator, round_sum(design.accumulator, end + terms));
+  }
+
+  // Whether the accumulator's mode ever moves a magnitude up to an even value.
+  bool can_carry() const {
+    const Rounding mode = design.accumulator.rounding;
+    return cut_bits() > 0 && mode != Rounding::toward_zero && mode != Rounding::to_odd;
+  }
+
+  const Design& design;
+  const Reach reach;
+  const Interval held;
+  const Interval tree;
+  const bool floating;
+  const bool fixed;
+  const bool aligns;
+  const int align_bits;
+  const bool cuts_down;
+
+ private:
+  Accumulator saturating() const {
+    Accumulator accumulator = design.accumulator;
+    accumulator.overflow = Overflow::saturate;
+    return accumulator;
+  }
+};
+
+void plan_operands(const Design& design, CoverPlan& plan) {
+  const CodeTable& a = code_table(design.a.element);
+  const CodeTable& b = code_table(design.b.element);
+  const int b_codes = 1 << design.b.element.bits();
+  plan[Point::element_pair] = {
+      "element_pair",
+      {0, (b_codes << design.a.element.bits()) - 1},
+      [=](int pair) { return fmt::format("{:#04x} x {:#04x}", pair / b_codes, pair % b_codes); },
+      [&](int pair) {
+        return (a[pair / b_codes].special | b[pair % b_codes].special) == Special::none;
+      }};
+  for (const int side : {0, 1}) {
+    plan[Point::a_scale + side] =
+        by_code(side == 0 ? "a_scale" : "b_scale", nan_scale(design.a.scale),
+                [&](int) { return design.a.has_scales(); });
+  }
+  plan[Point::lane_alone] = numbered("only_product_in_lane", {0, design.datapath.lanes - 1});
+  plan[Point::zero_products] = single("all_products_zero");
+  plan[Point::fullest_tree] = by_sign("fullest_tree", true, true);
+}
+
+void plan_specials(const Limits& limits, CoverPlan& plan) {
+  const Design& design = limits.design;
+  for (const int side : {0, 1}) {
+    const std::string name = side == 0 ? "a" : "b";
+    const CodeTable& table = code_table((side == 0 ? design.a : design.b).element);
+    plan[Point::a_special_lane + side] =
+        numbered(name + "_special_in_lane", {0, design.datapath.lanes - 1}, table.has_specials);
+    plan[Point::a_special_code + side] = by_code(name + "_special_code", 256, [&](int code) {
+      return table[code].special != Special::none;
+    });
+    plan[Point::a_nan_scale + side] = numbered(
+        name + "_nan_scale_in_block", {0, design.blocks_per_step() - 1}, design.a.has_scales());
+  }
+  const bool infinite = design.a.element == e5m2 || design.b.element == e5m2;
+  plan[Point::nan_scale_on_zeros] = single("nan_scale_on_zero_products", design.a.has_scales());
+  plan[Point::infinite_product] = by_sign("infinite_product", infinite, infinite);
+  plan[Point::infinity_times_zero] = single("infinity_times_zero", infinite);
+  plan[Point::infinity_times_zero_scale] =
+      single("infinity_times_zero_scale", infinite && design.a.scale == ScaleType::e4m3);
+  plan[Point::opposite_infinities] =
+      single("opposite_infinities", infinite && design.datapath.lanes > 1);
+  plan[Point::special_accumulator] = by_special("special_accumulator", true, !limits.fixed);
+  plan[Point::infinity_against_accumulator] =
+      single("infinity_against_accumulator", infinite && !limits.fixed);
+}
+
+void plan_tree(const Limits& limits, CoverPlan& plan) {
+  const Design& design = limits.design;
+  const int longest_shift = plan.longest_shift;
+  const Interval terms = limits.reach.term_exponents;
+  const int floor = design.datapath.align_floor.value_or(terms.low - 1000);
+  plan[Point::products_cancel] = single("products_cancel", design.datapath.lanes > 1);
+  plan[Point::widest_spread] = single("widest_spread_of_terms", limits.term_spread() > 0);
+  if (!limits.aligns) return;
+
+  const int least_normal = design.accumulator.layout().min_exponent();
+  plan[Point::align_source] =
+      listed("align_exponent_from", {"term", "accumulator", "floor"}, [&](int from) {
+        switch (static_cast<AlignSource>(from)) {
+          case AlignSource::term: return terms.high >= floor;
+          case AlignSource::accumulator:
+            return design.aligns_accumulator() && limits.held.high > floor;
+          case AlignSource::floor: break;
+        }
+        return floor > terms.low || (design.aligns_accumulator() && floor > least_normal);
+      });
+  plan[Point::align_shift] =
+      numbered("align_shift", {0, longest_shift}, Possible([&](int shift) {
+                 return shift <= limits.longest_shift() &&
+                        (shift == longest_shift || shift >= floor - terms.high);
+               }));
+  plan[Point::dropped_term_would_lead] =
+      single("dropped_term_would_lead", limits.term_spread() > 0 && terms.high > floor);
+  const bool cuts = limits.longest_shift() + limits.term_fraction_bits() > limits.align_bits;
+  plan[Point::term_cut] = by_sign("term_cut", cuts, cuts);
+  plan[Point::term_lost] = single("term_lost", cuts);
+  const bool cuts_accumulator = design.aligns_accumulator() &&
+                                limits.align_exponents().high - limits.align_bits > limits.held.low;
+  plan[Point::accumulator_cut] = by_sign("accumulator_cut", cuts_accumulator, cuts_accumulator);
+}
+
+void plan_sum(const Limits& limits, CoverPlan& plan) {
+  const Design& design = limits.design;
+  const Accumulator& accumulator = design.accumulator;
+  const Interval held = limits.held;
+  const Interval tree = limits.tree;
+  const int widest_gap = plan.widest_gap;
+  plan[Point::subnormal_accumulator] =
+      single("subnormal_accumulator", limits.floating && accumulator.subnormals);
+  plan[Point::overflow] =
+      by_sign("overflow", limits.can_overflow(false), limits.can_overflow(true));
+  const int cut_bits = limits.fixed && limits.tree_span() < near_tie_bits
+                           ? std::min(limits.cut_bits(), near_tie_bits)
+                           : limits.cut_bits();
+  plan[Point::remainder] = by_remainder("rounding", {"positive, ", "negative, "}, cut_bits);
+  if (tree.empty()) return;
+
+  plan[Point::signs] = listed("signs_of_accumulator_and_tree", {"++", "+-", "-+", "--"},
+                              [&](int signs) { return limits.tree_can_be(signs % 2 != 0); });
+  // Without subnormals, the least value is the least normal one.
+  const int least =
+      limits.floating && !accumulator.subnormals ? held.low + limits.reach.precision - 1 : held.low;
+  Interval gaps{least - tree.high, held.high - tree.low};
+  if (design.aligns_accumulator()) gaps.high = std::min(gaps.high, limits.align_bits);
+  const Interval binned{-widest_gap, widest_gap};
+  plan[Point::exponent_gap] =
+      numbered("exponent_gap", {binned.clamp(gaps.low), binned.clamp(gaps.high)});
+
+  const Interval both = Interval{least, held.high} & tree;
+  int sum_low = std::min(held.low, tree.low);
+  if (design.aligns_accumulator()) sum_low = std::max(sum_low, both.high - limits.align_bits);
+  int deepest = both.high - sum_low;
+  if (limits.floating) deepest = std::min(deepest, limits.reach.precision - 1);
+  plan[Point::bits_cancelled] =
+      numbered("leading_bits_cancelled", {1, std::min(deepest, widest_gap)}, !both.empty());
+  plan[Point::cancels_to_zero] = single("accumulator_cancels_tree", !both.empty());
+  if (!limits.floating && !limits.fixed) return;
+
+  plan[Point::rounding_carry] = single("rounding_carry", limits.can_carry());
+  const bool only_negative = accumulator.rounding == Rounding::down;
+  plan[Point::overflow_by_rounding] =
+      single("overflow_by_rounding",
+             limits.can_carry() && tree.low < held.high + 1 - limits.reach.precision &&
+                 limits.can_overflow(only_negative) && !(limits.fixed && only_negative));
+  const bool keeps_all =
+      !design.aligns_accumulator() ||
+      limits.align_exponents().low <= held.high - limits.reach.precision + 1 + limits.align_bits;
+  const bool cut_short = design.aligns_accumulator() &&
+                         limits.align_bits < accumulator.mantissa_bits && tree.high < held.high;
+  plan[Point::largest] = by_sign("largest_value", keeps_all && !cut_short, keeps_all && !cut_short);
+  const int least_normal = held.low + limits.reach.precision - 1;
+  plan[Point::subnormal] =
+      single("subnormal_sum",
+             limits.floating && (tree.low < least_normal || !design.aligns_accumulator()));
+  plan[Point::underflow_to_zero] =
+      single("underflow_to_zero", tree.low < least && accumulator.rounding != Rounding::to_odd);
+  plan[Point::swamped] = single("swamped", limits.cut_bits() > 0 || plan[Point::term_lost].bins() != 0);
+}
+
+void plan_finish(const Limits& limits, CoverPlan& plan) {
+  const Design& design = limits.design;
+  const Interval held = limits.held;
+  const auto cut_bits = [](Interval bits, int precision, FloatLayout layout) {
+    const int width =
+        std::min(precision, std::min(bits.high, layout.max_exponent()) - bits.low + 1);
+    return std::max(width - layout.mantissa_bits - 1, bit_range(layout).low - bits.low);
+  };
+  Interval result = held & bit_range(fp32);
+  int precision = std::min(limits.reach.precision, fp32.mantissa_bits + 1);
+  if (design.promotes()) {
+    result = bit_range(fp32);
+    precision = fp32.mantissa_bits + 1;
+    plan[Point::promotion] =
+        by_remainder("promotion", {""}, result.high - held.low - fp32.mantissa_bits);
+    plan[Point::promotion_special] = by_special("special_outer_sum", true, true);
+  } else {
+    plan[Point::to_fp32] =
+        by_remainder("finish_to_fp32", {""}, cut_bits(held, limits.reach.precision, fp32));
+  }
+  if (design.output.format == OutputFormat::fp32) return;
+  const FloatLayout output = design.output.layout();
+  if (result.low > output.max_exponent()) return;
+  plan[Point::to_output] =
+      by_remainder("finish_to_output", {""}, cut_bits(result, precision, output));
+  plan[Point::output_overflow] = single("output_overflow", result.high > output.max_exponent());
+}
+
+}  // namespace
+
+CoverPoint::CoverPoint(std::string name, Interval numbers, Label label, const Possible& possible)
+    : name_(std::move(name)), numbers_(numbers), label_(std::move(label)) {
+  for (int number = numbers.low; number <= numbers.high; ++number) {
+    waiting_.push_back(possible(number));
+    if (waiting_.back()) ++bins_;
+  }
+  empty_ = bins_;
+}
+
+std::vector<std::string> CoverPoint::empty_bins() const {
+  std::vector<std::string> names;
+  for (int i = 0; i < std::ssize(waiting_); ++i) {
+    if (!waiting_[i]) continue;
+    const std::string label = label_(numbers_.low + i);
+    names.push_back(label.empty() ? name_ : fmt::format("{}[{}]", name_, label));
+  }
+  return names;
+}
+
+CoverPlan::CoverPlan(const Design& design) {
+  const Limits limits(design);
+  widest_gap = std::min(limits.reach.precision, 32) + 3;
+  longest_shift = limits.align_bits + 3;
+  widest_spread = limits.term_spread();
+  plan_operands(design, *this);
+  plan_specials(limits, *this);
+  plan_tree(limits, *this);
+  plan_sum(limits, *this);
+  plan_finish(limits, *this);
+  (*this)[Point::sum_length] = {"steps_in_one_sum",
+                                {0, static_cast<int>(sum_lengths.size()) - 1},
+                                [](int i) { return std::to_string(sum_lengths[i]); },
+                                [](int) { return true; }};
+}
+
+}  // namespace mxtc
