@@ -50,7 +50,7 @@ target_compile_options(mxtc_tensors PRIVATE -ftree-vectorize)
 
 mxtc_library(workload PUBLIC mxtc_config)
 
-# (cost)
+mxtc_library(cost PUBLIC mxtc_workload)
 
 # (eda)
 
@@ -58,7 +58,8 @@ mxtc_library(systemc PUBLIC mxtc_workload PkgConfig::SYSTEMC PRIVATE mxtc_kernel
 
 mxtc_library(verify PUBLIC mxtc_config)
 
-# (analysis)
+mxtc_library(analysis PUBLIC mxtc_cost PRIVATE mxtc_kernels mxtc_tensors mxtc_systemc TBB::tbb
+             nlohmann_json::nlohmann_json)
 
 # (capi)
 

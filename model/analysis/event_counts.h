@@ -1,0 +1,22 @@
+// What happened inside a GEMM's dot products, from the reference on some or all of its outputs.
+#pragma once
+
+#include "analysis/sample.h"
+#include "numerics/gemm.h"
+
+namespace mxtc {
+
+struct EventCounts {
+  double zero_products = 0;
+  double lost_terms = 0;
+  double overflows = 0;  // these three count steps
+  double underflows = 0;
+  double swamped_steps = 0;
+  bool estimated = false;
+
+  void add(const EventCounts& other, double times);
+};
+
+EventCounts count_events(const Gemm& gemm, const OutputSample& sample, bool all_outputs);
+
+}  // namespace mxtc
