@@ -48,7 +48,9 @@ mxtc_library(tensors PUBLIC mxtc_config mxtc_kernels
 # Its loops that widen and unpack are written for the compiler to vectorise.
 target_compile_options(mxtc_tensors PRIVATE -ftree-vectorize)
 
-mxtc_library(workload PUBLIC mxtc_config)
+find_library(CSV_LIBRARY csv REQUIRED)
+mxtc_library(workload PUBLIC mxtc_tensors
+             PRIVATE TBB::tbb hwy::hwy nlohmann_json::nlohmann_json ${CSV_LIBRARY})
 
 mxtc_library(cost PUBLIC mxtc_workload)
 

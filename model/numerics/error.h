@@ -23,4 +23,14 @@ class ToolError : public std::runtime_error {
       : std::runtime_error(fmt::format(text, std::forward<Args>(args)...)) {}
 };
 
+// Runs `action`, and puts `where` in front of any complaint.
+template <class Action>
+auto in_context(std::string_view where, const Action& action) {
+  try {
+    return action();
+  } catch (const InputError& error) {
+    throw InputError("{}: {}", where, error.what());
+  }
+}
+
 }  // namespace mxtc

@@ -23,16 +23,6 @@ struct CatalogEntry {
 
 using Catalog = std::map<std::string, CatalogEntry, std::less<>>;
 
-// Runs `action`, and puts `where` in front of any complaint.
-template <class Action>
-auto in_context(std::string_view where, const Action& action) {
-  try {
-    return action();
-  } catch (const InputError& error) {
-    throw InputError("{}: {}", where, error.what());
-  }
-}
-
 // An array's values as floats.
 CatalogEntry plain_entry(const Array& array);
 

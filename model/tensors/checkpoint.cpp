@@ -132,7 +132,7 @@ CatalogEntry unscaled_entry(const Array& array, const Declared& declared) {
   const bool packed = !convention.elements.empty() || array.name.ends_with(".weight");
   if (array.dtype.name != "u8" || !packed || !array.problem.empty()) return plain_entry(array);
   return {[=, scales = logical_name(array.name).append(convention.scales)](ScaleLayout) {
-    if (declared && declared() == "mx_fp4") return describe_interleaved(array);
+    if (declared && declared() == "mx") return describe_interleaved(array);
     throw InputError("it holds packed codes, but their scales, '{}', are missing", scales);
   }};
 }

@@ -6,7 +6,7 @@
 namespace mxtc {
 
 // `declared` gives the weights' type in the checkpoint's config.json, in Quark's words ("fp6_e2m3",
-// "mx_fp4"), or nothing. It is called only for a tensor whose arrays leave that open.
+// "mx"), or nothing. It is called only for a tensor whose arrays leave that open.
 Catalog checkpoint_catalog(const Arrays& arrays, const std::function<std::string()>& declared = {});
 
 // The name of the tensor whose elements an array of this name would hold.

@@ -17,11 +17,6 @@ std::string matching_override(const Format& wanted, const Format& configured,
   return setting.find(' ') == std::string::npos ? setting : "'" + setting + "'";
 }
 
-Shape transposed_shape(Shape shape) {
-  if (shape.size() >= 2) std::swap(shape.back(), shape[shape.size() - 2]);
-  return shape;
-}
-
 }  // namespace
 
 Quantized make_operand(const Tensor& tensor, const Format& format, const QuantizeRules& rules,
@@ -57,6 +52,11 @@ Tensor transpose_operand(const Tensor& tensor, const OperandOptions& options) {
     }
   }
   return FloatTensor{transposed_shape(shape), swap_last_axes(as_floats(tensor).values, shape)};
+}
+
+Shape transposed_shape(Shape shape) {
+  if (shape.size() >= 2) std::swap(shape.back(), shape[shape.size() - 2]);
+  return shape;
 }
 
 Shape require_product(const TensorSource& a, const TensorSource& b, bool b_transposed,

@@ -23,6 +23,7 @@ Quantized make_operand(const Tensor& tensor, const Format& format, const Quantiz
 // [..., N, K] from [..., K, N]. Scales that run along N cannot follow, so a tensor that has them
 // is an error, or with `requantize` becomes floats.
 Tensor transpose_operand(const Tensor& tensor, const OperandOptions& options);
+Shape transposed_shape(Shape shape);
 
 // The shape of A times B, from their headers. If they would fit with B the other way round, the
 // error suggests `other_layout`.

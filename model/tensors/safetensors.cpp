@@ -137,11 +137,10 @@ std::string declared_weight_type(const Path& config) {
   const Json root = parse_json(read_text_file(config), config.string());
   const Json& weight = json_member(
       json_member(json_member(root, "quantization_config"), "global_quant_config"), "weight");
-  const auto text = [&](const char* key) {
-    const Json& value = json_member(weight, key);
-    return value.is_string() ? value.get<std::string>() : "";
-  };
-  return text("dtype") == "mx" ? "mx_" + text("mx_element_dtype") : text("dtype");
+  const Json& dtype = json_member(weight, "dtype");
+  const Json& element = json_member(weight, "mx_element_dtype");
+  const bool known = dtype.is_string() && (element.is_null() || element == "fp4");
+  return known ? dtype.get<std::string>() : "";
 }
 
 Catalog join(const Arrays& arrays, const Path& folder, std::vector<Path>& paths) {

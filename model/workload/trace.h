@@ -8,6 +8,7 @@
 
 #include "io/file.h"
 #include "numerics/tensor.h"
+#include "workload/generator.h"
 
 namespace mxtc {
 
@@ -24,6 +25,8 @@ struct TraceOperand {
   // Reads or generates [..., rows, K] anew on each call, so that a trace holds no values. A native
   // file that names no format is taken to be in the one given. Empty for a GEMM of shapes only.
   std::function<Tensor(const Format&)> load;
+  std::string source;                  // for messages: FILE:TENSOR, or the line of a generator
+  std::optional<Generator> generator;  // if `load` generates, for making other shapes
 };
 
 struct TraceGemm {

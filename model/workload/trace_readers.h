@@ -1,0 +1,25 @@
+// One reader for each kind of trace; load_trace() chooses among them.
+#pragma once
+
+#include "io/yaml.h"
+#include "workload/trace.h"
+
+namespace mxtc {
+
+// The most that M, N, K or a count may be.
+constexpr int64_t max_dimension = int64_t{1} << 31;
+
+// `text` is what `path` holds.
+Trace read_yaml_trace(const std::string& text, const Path& path);
+Trace read_topology(const std::string& text, const Path& path);
+Trace read_model_trace(const std::string& text, const Path& path, const ModelOptions& options);
+
+// A format, or bf16.
+OperandFormat read_operand_format(const YamlNode& node);
+// The mapping that describes a generated operand of `rows` x `k`.
+Generator read_generator(const YamlNode& node, int64_t rows, int64_t k, uint64_t default_seed);
+
+// Throws, naming `where`, if the product is too large to count with.
+int64_t checked_product(std::initializer_list<int64_t> factors, std::string_view where);
+
+}  // namespace mxtc
