@@ -58,11 +58,6 @@ void with_constant(int bits, Action action) {
   if constexpr (Bits < 8) with_constant<Bits + 1>(bits, action);
 }
 
-// Scaling by this gives a float the exponent field of `layout`, subnormals included.
-float rebias(FloatLayout layout) {
-  return std::bit_cast<float>(static_cast<uint32_t>(layout.max_exponent()) << fp32.mantissa_bits);
-}
-
 }  // namespace
 
 void pack_codes(std::span<const uint8_t> codes, int bits, uint8_t* packed) {
@@ -83,16 +78,6 @@ uint16_t narrow_float(float value, FloatLayout layout) {
   if (!std::isfinite(value)) return encode_float(Number(value), layout);
   const auto size = std::bit_cast<uint32_t>(std::abs(value) * rebias(layout));
   return (std::signbit(value) ? 0x8000 : 0) | (size >> (fp32.mantissa_bits - layout.mantissa_bits));
-}
-
-float widen_float(uint16_t bits, FloatLayout layout) {
-  const uint32_t size = bits & 0x7FFF;
-  if (size >> layout.mantissa_bits == (1U << layout.exponent_bits) - 1) {
-    return to_float(decode_float(bits, layout));
-  }
-  const float value =
-      std::bit_cast<float>(size << (fp32.mantissa_bits - layout.mantissa_bits)) / rebias(layout);
-  return size != bits ? -value : value;
 }
 
 }  // namespace mxtc

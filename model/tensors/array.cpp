@@ -5,6 +5,7 @@
 
 #include "io/text.h"
 #include "numerics/error.h"
+#include "numerics/packing.h"
 #include "tensors/chunks.h"
 #include "tensors/transpose.h"
 
@@ -63,10 +64,11 @@ Buffer<float> to_floats(const Bytes& bytes, const Dtype& dtype, bool swapped) {
       return convert_by_width<int8_t, int16_t, int32_t, int64_t>(bytes, dtype.bits, swapped);
     case Kind::bfloat:
       return convert<uint16_t>(bytes, swapped,
-                               [](uint32_t high) { return std::bit_cast<float>(high << 16); });
+                               [](uint16_t half) { return widen_float(half, bf16); });
     case Kind::ieee:
       if (dtype.bits == 16) {
-        return convert<uint16_t>(bytes, swapped, [](uint16_t half) { return half_to_float(half); });
+        return convert<uint16_t>(bytes, swapped,
+                                 [](uint16_t half) { return widen_float(half, fp16); });
       }
       if (dtype.bits == 32 && !swapped &&
           reinterpret_cast<uintptr_t>(bytes.data()) % alignof(float) == 0) {
@@ -75,7 +77,7 @@ Buffer<float> to_floats(const Bytes& bytes, const Dtype& dtype, bool swapped) {
       }
       return convert_by_width<float, double>(bytes, dtype.bits, swapped);
     case Kind::element:
-    case Kind::e8m0: return decode_codes(unpack_codes(bytes, dtype.bits), dtype);
+    case Kind::e8m0: return decode_codes(unpacked(bytes, dtype.bits), dtype);
     case Kind::text:
     case Kind::other: break;
   }
@@ -92,24 +94,6 @@ auto read_rows(const Array& array, const RowRange& rows, Convert convert) {
   auto all = convert(array.read(0, size));
   if (array.fortran_order) all = from_fortran_order(all, array.shape);
   return all.slice(rows.start_in(std::ssize(all)), rows.length_in(std::ssize(all)));
-}
-
-// A group is the fewest codes that fill whole bytes.
-template <int Bits, int Codes>
-Bytes unpack_groups(const Bytes& packed) {
-  constexpr int group_bytes = Bits * Codes / 8;
-  const int64_t groups = std::ssize(packed) / group_bytes;
-  Bytes codes(groups * Codes);
-  in_chunks(groups, Codes, [&](int64_t first, int64_t end) {
-    const uint8_t* from = packed.data();
-    uint8_t* to = codes.data();
-    for (int64_t group = first; group < end; ++group) {
-      uint32_t word = 0;
-      for (int i = 0; i < group_bytes; ++i) word |= from[group * group_bytes + i] << (8 * i);
-      for (int i = 0; i < Codes; ++i) to[group * Codes + i] = (word >> (Bits * i)) % (1 << Bits);
-    }
-  });
-  return codes;
 }
 
 }  // namespace
@@ -186,16 +170,16 @@ std::string read_string(const Array& array) {
   return text;
 }
 
-Bytes unpack_codes(const Bytes& packed, int bits) {
-  return bits == 4 ? unpack_groups<4, 2>(packed) : bits == 6 ? unpack_groups<6, 4>(packed) : packed;
-}
-
-float half_to_float(uint16_t half) {
-  // Moved into a float's fields, a finite half is 2^112 too small, subnormals included.
-  const uint32_t size = (half & 0x7FFFU) << 13;
-  const auto finite = std::bit_cast<uint32_t>(std::bit_cast<float>(size) * 0x1p112F);
-  const uint32_t special = (half & 0x7C00) == 0x7C00 ? 0x7F800000 : 0;
-  return std::bit_cast<float>(finite | special | (half & 0x8000U) << 16);
+Bytes unpacked(const Bytes& packed, int bits) {
+  if (bits == 8) return packed;
+  Bytes codes(packed.size() * 8 / bits);
+  const int64_t count = std::ssize(codes);
+  // Eight codes fill whole bytes.
+  in_chunks(ceil_div(count, 8), 8, [&](int64_t first, int64_t end) {
+    unpack_codes(packed.data() + first * bits, bits,
+                 std::span(codes.data() + first * 8, std::min(end * 8, count) - first * 8));
+  });
+  return codes;
 }
 
 }  // namespace mxtc

@@ -63,8 +63,7 @@ Bytes read_bytes(const Array& array, const RowRange& rows = {});
 // The ASCII string that a NumPy array of one string holds.
 std::string read_string(const Array& array);
 
-// One code a byte, from codes of 4, 6 or 8 bits that are packed lowest first.
-Bytes unpack_codes(const Bytes& packed, int bits);
-float half_to_float(uint16_t half);
+// One code a byte, from codes that are packed as numerics/packing.h says.
+Bytes unpacked(const Bytes& packed, int bits);
 
 }  // namespace mxtc

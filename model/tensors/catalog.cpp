@@ -55,10 +55,10 @@ Bytes read_scales(const QuantizedArrays& parts, const Format& format, const RowR
 Bytes read_codes(const QuantizedArrays& parts, const Format& format, const RowRange& rows) {
   const int64_t k = row_length(parts.shape);
   if (k * parts.stored_bits % 8 != 0) {  // rows share bytes
-    return unpack_codes(read_bytes(parts.elements), parts.stored_bits)
+    return unpacked(read_bytes(parts.elements), parts.stored_bits)
         .slice(rows.first * k, rows.count * k);
   }
-  Bytes codes = unpack_codes(read_bytes(parts.elements, rows), parts.stored_bits);
+  Bytes codes = unpacked(read_bytes(parts.elements, rows), parts.stored_bits);
   if (format.element.bits() < parts.stored_bits) {
     uint8_t largest = 0;
     for (const uint8_t code : codes) largest = std::max(largest, code);

@@ -79,7 +79,6 @@ StoredTensor describe_packed(QuantizedArrays parts, ScaleType scale, const Decla
 }
 
 StoredTensor describe_scaled(QuantizedArrays parts, const Declared& declared) {
-  parts.require_readable();
   const Dtype& elements = parts.elements.dtype;
   parts.shape = parts.elements.shape;
   parts.stored_bits = elements.bits;
@@ -121,20 +120,24 @@ StoredTensor describe_interleaved(const Array& array) {
               tensor.scales[i] = exponent + 127;  // -128 becomes NaN
               std::copy_n(&blocks[i * block_bytes + 1], 16, &packed[i * 16]);
             }
-            tensor.codes = unpack_codes(packed, 4);
+            tensor.codes = unpacked(packed, 4);
             return tensor;
           }};
 }
 
 // Bytes with no scales are integers, unless their name shows that they are packed weights.
-CatalogEntry unscaled_entry(const Array& array, const Declared& declared) {
-  const Convention& convention = convention_of(array.name);
-  const bool packed = !convention.elements.empty() || array.name.ends_with(".weight");
-  if (array.dtype.name != "u8" || !packed || !array.problem.empty()) return plain_entry(array);
-  return {[=, scales = logical_name(array.name).append(convention.scales)](ScaleLayout) {
-    if (declared && declared() == "mx") return describe_interleaved(array);
-    throw InputError("it holds packed codes, but their scales, '{}', are missing", scales);
-  }};
+bool is_named_as_packed(const Array& array) {
+  return array.dtype.name == "u8" &&
+         (logical_name(array.name) != array.name || array.name.ends_with(".weight"));
+}
+
+StoredTensor describe_quantized(const QuantizedArrays& parts, const Declared& declared) {
+  parts.require_readable();
+  if (parts.scales || !is_named_as_packed(parts.elements)) return describe_scaled(parts, declared);
+  if (declared && declared() == "mx") return describe_interleaved(parts.elements);
+  const std::string& name = parts.elements.name;
+  throw InputError("it holds packed codes, but their scales, '{}{}', are missing",
+                   logical_name(name), convention_of(name).scales);
 }
 
 class Joiner {
@@ -175,14 +178,15 @@ class Joiner {
             "its quantization scheme, which needs {}, is not supported", describe_array(*part));
       }
     }
-    if (!parts.scales && (array.dtype.kind != Kind::element || array.dtype.bits != 8)) {
-      catalog_[array.name] = unscaled_entry(parts.elements, declared_);
+    const bool fp8 = array.dtype.kind == Kind::element && array.dtype.bits == 8;
+    if (!parts.scales && !fp8 && !is_named_as_packed(array)) {
+      catalog_[array.name] = plain_entry(parts.elements);
       return;
     }
     const auto describe = [parts, declared = declared_](ScaleLayout layout) {
       QuantizedArrays laid_out = parts;
       laid_out.layout = layout;
-      return describe_scaled(std::move(laid_out), declared);
+      return describe_quantized(laid_out, declared);
     };
     // The stored name works too, and is the only one if another array has the logical name.
     const bool renamed = !arrays_.contains(base);

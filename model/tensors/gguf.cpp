@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "numerics/packing.h"
 #include "tensors/chunks.h"
 
 namespace mxtc {
@@ -159,7 +160,7 @@ FloatTensor decode_q8_0(const Bytes& blocks) {
     for (int64_t i = first; i < end; ++i) {
       const uint8_t* block = &blocks[i * 34];
       float* values = &tensor.values[i * 32];
-      const float scale = half_to_float(block[0] | block[1] << 8);
+      const float scale = widen_float(block[0] | block[1] << 8, fp16);
       for (int j = 0; j < 32; ++j) {
         values[j] = scale * static_cast<float>(static_cast<int8_t>(block[2 + j]));
       }

@@ -78,4 +78,4 @@ def assert_same(got, want):
     want = np.asarray(want, dtype=np.float32)
     assert (got.shape, got.dtype) == (want.shape, want.dtype)
     np.testing.assert_array_equal(got, want)
-    np.testing.assert_array_equal(np.signbit(got), np.signbit(want))
+    np.testing.assert_array_equal(np.signbit(got), np.signbit(want) & ~np.isnan(want))

@@ -60,7 +60,8 @@ TEST(Generator, UniformValuesAreThreefrysWords) {
 
 // Published results depend on these, so they must not change.
 TEST(Generator, GivesThePinnedBitsOnEverySimdTarget) {
-  constexpr std::array<uint64_t, 4> pinned{0, 0, 0, 0};
+  constexpr std::array<uint64_t, 4> pinned{2486716013105771381U, 9900540090720124743U,
+                                           17232110918114399963U, 15872974881250130264U};
   for (const int64_t target : hwy::SupportedAndGeneratedTargets()) {
     hwy::SetSupportedTargetsForTest(target);
     for (size_t i = 0; i < distributions.size(); ++i) {
