@@ -4,12 +4,7 @@ find_package(yaml-cpp REQUIRED GLOBAL)
 find_package(nlohmann_json REQUIRED GLOBAL)
 find_package(TBB REQUIRED GLOBAL)
 find_package(hwy REQUIRED GLOBAL)
-find_package(CLI11 REQUIRED)
 pkg_check_modules(GMP REQUIRED IMPORTED_TARGET GLOBAL gmpxx)
-pkg_check_modules(SYSTEMC REQUIRED IMPORTED_TARGET GLOBAL systemc)
-# SystemC's symbols name the C++ standard that it was built with.
-set(MXTC_SYSTEMC_CPLUSPLUS 201703L CACHE STRING "The __cplusplus of the SystemC library")
-target_compile_definitions(PkgConfig::SYSTEMC INTERFACE SC_CPLUSPLUS=${MXTC_SYSTEMC_CPLUSPLUS})
 
 # A static library mxtc_<folder> of the folder's sources; the other arguments are what it links.
 function(mxtc_library folder)
@@ -47,6 +42,20 @@ mxtc_library(tensors PUBLIC mxtc_config mxtc_kernels
              PRIVATE PkgConfig::ZIP TBB::tbb nlohmann_json::nlohmann_json)
 # Its loops that widen and unpack are written for the compiler to vectorise.
 target_compile_options(mxtc_tensors PRIVATE -ftree-vectorize)
+
+if(MXTC_PYTHON)
+  add_subdirectory(python)
+endif()
+# pip builds the Python package alone, which needs nothing below.
+if(SKBUILD)
+  return()
+endif()
+
+find_package(CLI11 REQUIRED)
+pkg_check_modules(SYSTEMC REQUIRED IMPORTED_TARGET GLOBAL systemc)
+# SystemC's symbols name the C++ standard that it was built with.
+set(MXTC_SYSTEMC_CPLUSPLUS 201703L CACHE STRING "The __cplusplus of the SystemC library")
+target_compile_definitions(PkgConfig::SYSTEMC INTERFACE SC_CPLUSPLUS=${MXTC_SYSTEMC_CPLUSPLUS})
 
 find_library(CSV_LIBRARY csv REQUIRED)
 mxtc_library(workload PUBLIC mxtc_tensors

@@ -2,12 +2,14 @@
 
 import os
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
 ROOT = Path(__file__).resolve().parents[1]
 BUILD = Path(os.environ.get("MXTC_BUILD", ROOT / "build"))
+sys.path.insert(0, str(BUILD / "python"))  # the package, as -DMXTC_PYTHON=ON builds it
 
 
 @pytest.fixture

@@ -24,6 +24,8 @@ class ConfigLayers {
 
   // Throws unless the whole is legal.
   Config resolve() const;
+  // Whether some layer gives the key, which otherwise takes its default.
+  bool gives(std::string_view path) const { return settings_.contains(path); }
   const std::vector<Path>& files() const { return files_; }
 
  private:

@@ -8,13 +8,17 @@
 namespace mxtc {
 namespace {
 
+std::string set_option(std::string_view key, std::string_view value) {
+  const char* quote = value.find(' ') == std::string_view::npos ? "" : "'";
+  return fmt::format("--set {0}{1}={2}{0}", quote, key, value);
+}
+
 // The override that makes the configuration take `wanted`. The operands must share their scaling.
 std::string matching_override(const Format& wanted, const Format& configured,
-                              const std::string& role) {
+                              const OperandOptions& options) {
   const bool same_scaling = wanted.block == configured.block && wanted.scale == configured.scale;
-  const std::string setting =
-      fmt::format("operands.{}={}", same_scaling ? role : "format", to_string(wanted));
-  return setting.find(' ') == std::string::npos ? setting : "'" + setting + "'";
+  const auto spell = options.override_hint != nullptr ? options.override_hint : set_option;
+  return spell("operands." + (same_scaling ? options.role : "format"), to_string(wanted));
 }
 
 }  // namespace
@@ -25,10 +29,9 @@ Quantized make_operand(const Tensor& tensor, const Format& format, const Quantiz
     if (quantized->format == format) return {*quantized};
     if (!options.requantize) {
       throw InputError(
-          "{} is {}, but operands.{} is {}; use --set {} to take it bit for bit, or {} to convert "
-          "it",
+          "{} is {}, but operands.{} is {}; use {} to take it bit for bit, or {} to convert it",
           options.source, to_string(quantized->format), options.role, to_string(format),
-          matching_override(quantized->format, format, options.role), options.requantize_hint);
+          matching_override(quantized->format, format, options), options.requantize_hint);
     }
   }
   return quantize(as_floats(tensor), format, rules);

@@ -14,6 +14,8 @@ struct OperandOptions {
   bool requantize = false;  // convert a quantized tensor that cannot be used bit for bit
   // How the front end spells that option, for messages.
   std::string requantize_hint = "--requantize";
+  // And how it spells an override; null for the command's --set.
+  std::string (*override_hint)(std::string_view key, std::string_view value) = nullptr;
 };
 
 // Floats are quantized. A quantized tensor is used bit for bit, and must be in `format`.
