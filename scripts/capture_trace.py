@@ -14,10 +14,9 @@ import json
 import sys
 import tempfile
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import Any
 
 try:
     import torch
@@ -27,17 +26,9 @@ except ImportError as missing:
     print(f"capture_trace: error: {missing}; pip install torch transformers safetensors", file=sys.stderr)
     sys.exit(3)
 
-# The functions that multiply an input by a weight: the positions of the two among the arguments, and
-# whether the weight is [K, N]. Watching these instead of nn.Linear also finds GPT-2's Conv1D and
-# experts that are slices of one fused parameter.
-PRODUCTS = {
-    torch.nn.functional.linear: (0, 1, False),
-    torch.addmm: (1, 2, True),
-    torch.mm: (0, 1, True),
-    torch.matmul: (0, 1, True),
-    torch.Tensor.matmul: (0, 1, True),
-    torch.Tensor.__matmul__: (0, 1, True),
-}
+# The package's file that finds products works without the compiled module, which this script does not need.
+sys.path.append(str(Path(__file__).resolve().parents[1] / "model/python/mxtc"))
+from _products import Coverage, Product, ProductWatcher, is_matrix
 
 
 class TraceWriter:
@@ -75,57 +66,31 @@ class TraceWriter:
         (self.folder / "trace.yaml").write_text("\n".join(lines) + "\n", encoding="utf-8")
 
 
-class Recorder(torch.overrides.TorchFunctionMode):  # type: ignore[misc]
+class Recorder:
     """Passes every product with one of the model's weights to a TraceWriter."""
 
     def __init__(self, model: torch.nn.Module, writer: TraceWriter, patterns: Sequence[str]) -> None:
-        super().__init__()
         self.writer = writer
         self.patterns = patterns
-        self.matrices = [(name, each) for name, each in model.named_parameters(remove_duplicate=False) if each.ndim > 1]
+        self.matrices = [each for each in model.named_parameters(remove_duplicate=False) if is_matrix(*each)]
         self.captured: dict[torch.Tensor, dict[int, int]] = {}  # each parameter's parts: address to size
         self.running = ""
         for name, module in model.named_modules():
             module.register_forward_pre_hook(lambda *_, name=name: setattr(self, "running", name))
 
-    def __torch_function__(
-        self,
-        function: Callable[..., Any],
-        types: object,
-        args: Sequence[Any] = (),
-        kwargs: dict[str, Any] | None = None,
-    ) -> Any:
-        if function in PRODUCTS and len(args) > PRODUCTS[function][1]:
-            input_at, weight_at, transposed = PRODUCTS[function]
-            if args[weight_at].ndim == 2 and args[input_at].numel():
-                self.record(args[input_at], args[weight_at].T if transposed else args[weight_at])
-        return function(*args, **(kwargs or {}))
-
-    def record(self, inputs: torch.Tensor, weight: torch.Tensor) -> None:
-        owners = [
-            (name, each) for name, each in self.matrices if 0 <= weight.data_ptr() - each.data_ptr() < each.nbytes
-        ]
-        if not owners:
+    def record(self, product: Product) -> None:
+        owners = [(name, each) for name, each in self.matrices if product.lies_in(each)]
+        if not owners or product.inputs.numel() == 0:
             return
         # A tied weight has several names; the layer that is running has the right one.
         name, parameter = max(owners, key=lambda owner: owner[0].startswith(f"{self.running}."))
         name = name.removesuffix(".weight")
+        weight = product.weight
         if weight.numel() < parameter.numel():
             name += f".{(weight.data_ptr() - parameter.data_ptr()) // weight.nbytes}"
         if any(fnmatchcase(name, pattern) for pattern in self.patterns):
-            self.writer.add(name, inputs.reshape(-1, inputs.shape[-1]), weight)
+            self.writer.add(name, product.rows, weight)
             self.captured.setdefault(parameter, {})[weight.data_ptr()] = weight.numel()
-
-    def coverage(self) -> str:
-        """How much of the model's matrices took part, and the largest that did not."""
-        names = {parameter: name for name, parameter in reversed(self.matrices)}
-        left = Counter({name: each.numel() - sum(self.captured.get(each, {}).values()) for each, name in names.items()})
-        total = sum(each.numel() for each in names)
-        text = f"The trace has {1 - left.total() / total:.1%} of the model's {total:,} matrix weights."
-        if missed := [name for name, _ in (+left).most_common()]:
-            text += f" Left out, wholly or in part: {', '.join(missed[:3])}"
-            text += f" and {len(missed) - 3} more." if len(missed) > 3 else "."
-        return text
 
 
 def load_model(source: str) -> torch.nn.Module:
@@ -149,13 +114,15 @@ def capture(source: str, text: str, max_tokens: int, patterns: Sequence[str], fo
     if ids.numel() == 0:
         raise ValueError("the text has no tokens")
     writer = TraceWriter(folder)
-    with torch.no_grad(), Recorder(model, writer, patterns) as recorder:
+    recorder = Recorder(model, writer, patterns)
+    with torch.no_grad(), ProductWatcher(recorder.record):
         model(input_ids=ids, **({"decoder_input_ids": ids} if model.config.is_encoder_decoder else {}))
     if not writer.gemms:
         raise ValueError(f"no linear layer matches {' or '.join(patterns)}")
+    captured = {parameter: sum(parts.values()) for parameter, parts in recorder.captured.items()}
     notes = [
         f"{source}: {len(writer.gemms)} GEMMs on {ids.numel()} tokens, without attention's own products or biases.",
-        recorder.coverage(),
+        f"The trace has {Coverage.of(model, captured)}",
     ]
     writer.finish(notes)
     return notes
