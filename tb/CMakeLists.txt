@@ -10,3 +10,13 @@ if(MXTC_TESTS)
   target_link_libraries(mxtc_tests PRIVATE mxtc_all GTest::gmock)
   gtest_discover_tests(mxtc_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
 endif()
+
+if(MXTC_BENCHMARKS)
+  find_package(CLI11 REQUIRED)
+  find_package(PkgConfig REQUIRED)
+  pkg_check_modules(OPENBLAS REQUIRED IMPORTED_TARGET openblas)
+  add_executable(mxtc_bench bench/speed.cpp)
+  target_compile_options(mxtc_bench PRIVATE -O1)
+  target_link_libraries(mxtc_bench PRIVATE mxtc_workload mxtc_config mxtc_kernels TBB::tbb
+                        CLI11::CLI11 PkgConfig::OPENBLAS)
+endif()

@@ -1,6 +1,8 @@
 // Whole GEMMs. They use the threads of the current oneTBB arena; no bit depends on how many.
 #pragma once
 
+#include <array>
+
 #include "numerics/gemm.h"
 
 namespace mxtc {
@@ -8,7 +10,13 @@ namespace mxtc {
 // Every output through the reference stages.
 FloatTensor reference_gemm(const Gemm& gemm);
 
+// How a tile of outputs gets the sum of a step, fastest first. See docs/performance.md.
+enum class GemmPath : uint8_t { fused, integers, floats, doubles, split_doubles, reference };
+// How many outputs took each path.
+using GemmPathCounts = std::array<int64_t, 6>;
+
 // The reference's bits, from vector kernels.
 FloatTensor fast_gemm(const Gemm& gemm);
+FloatTensor fast_gemm(const Gemm& gemm, GemmPathCounts& counts);
 
 }  // namespace mxtc

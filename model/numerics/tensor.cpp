@@ -1,10 +1,33 @@
 #include "numerics/tensor.h"
 
 #include <fmt/format.h>
+#include <sys/mman.h>
+
+#include <cstdlib>
+#include <new>
 
 #include "numerics/error.h"
 
 namespace mxtc {
+
+std::shared_ptr<void> allocate(size_t count, size_t item_bytes) {
+  constexpr size_t cache_line = 64;
+  constexpr size_t huge_page = size_t{2} << 20;
+  if (count > (PTRDIFF_MAX - huge_page) / item_bytes) throw std::bad_alloc();
+  const size_t bytes = count * item_bytes;
+  const size_t alignment = bytes >= huge_page ? huge_page : cache_line;
+  // Aligning by hand keeps malloc's fast paths, and lets it reuse a block of the same size.
+  size_t space = bytes + alignment;
+  void* data = std::malloc(space);
+  if (data == nullptr) throw std::bad_alloc();
+  const std::shared_ptr<void> owner(data, &std::free);
+  std::align(alignment, bytes, data, space);
+#ifdef MADV_HUGEPAGE
+  // Faulting in a fresh tensor by small pages takes longer than quantizing it.
+  if (alignment == huge_page) madvise(data, bytes, MADV_HUGEPAGE);
+#endif
+  return {owner, data};
+}
 
 int64_t element_count(std::span<const int64_t> shape) {
   // Leaves room to turn a count into bytes or bits.

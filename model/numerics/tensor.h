@@ -11,6 +11,9 @@
 
 namespace mxtc {
 
+// Memory for `count` items, aligned for any vector. Large sizes ask for huge pages.
+std::shared_ptr<void> allocate(size_t count, size_t item_bytes);
+
 // An array that keeps its owner alive: the heap, a mapped file or a caller's object.
 // Only the code that allocated a buffer writes to it.
 template <class T>
@@ -18,8 +21,8 @@ class Buffer {
  public:
   Buffer() = default;
   explicit Buffer(size_t size) : size_(size) {  // not initialised
-    const std::shared_ptr<T[]> owner(new T[size]);
-    data_ = {owner, owner.get()};
+    static_assert(std::is_trivial_v<T>);
+    data_ = std::static_pointer_cast<T>(allocate(size, sizeof(T)));
   }
   Buffer(size_t size, T value) : Buffer(size) { std::uninitialized_fill_n(data(), size, value); }
   Buffer(const std::shared_ptr<const void>& owner, const T* data, size_t size)

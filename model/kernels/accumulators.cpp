@@ -1,0 +1,213 @@
+#include "kernels/accumulators.h"
+
+#include "kernels/highway.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "kernels/accumulators.cpp"
+#include <hwy/foreach_target.h>
+
+#include "kernels/vectors-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace mxtc::kernels::HWY_NAMESPACE {
+namespace {
+
+// Calls visit(index) for each vector of `count` doubles, which are whole rows.
+template <class Visit>
+HWY_INLINE void for_each_vector(int count, const Visit& visit) {
+  for (ptrdiff_t row = 0; row < count; row += width) {
+    MXTC_UNROLL for (int column = 0; column < width; column += double_lanes) visit(row + column);
+  }
+}
+
+template <class Change>
+HWY_INLINE void transform(const Numbers& numbers, const Change& change) {
+  double* values = numbers.high;
+  for_each_vector(numbers.count, [&](ptrdiff_t at) HWY_ATTR {
+    Store(change(Load(f64, values + at)), f64, values + at);
+  });
+}
+
+HWY_INLINE Pair load_pair(const Numbers& numbers, ptrdiff_t at) {
+  return {Load(f64, numbers.high + at),
+          numbers.low != nullptr ? Load(f64, numbers.low + at) : Zero(f64)};
+}
+
+// A special is all in `high`.
+HWY_INLINE void store_pair(Pair pair, Doubles rough, const Numbers& numbers, ptrdiff_t at) {
+  const auto finite = IsFinite(rough);
+  Store(IfThenElse(finite, pair.high, rough), f64, numbers.high + at);
+  Store(IfThenElseZero(finite, pair.low), f64, numbers.low + at);
+}
+
+template <Rounding mode>
+void store_floats(const Accumulator& accumulator, const Method& method, const Numbers& sums) {
+  const FloatLayout layout = accumulator.layout();
+  const int64_t mantissa = int64_t{layout.mantissa_bits} << 52;
+  const Doubles least_normal = Set(f64, power_of_two(layout.min_exponent()));
+  const auto round = [&](Doubles x) HWY_ATTR {
+    const Doubles power = Max(binade(x), least_normal);
+    if constexpr (mode == Rounding::nearest_even) {
+      // 1.5 * 2^52 units. For a special it wraps to some finite value, which does no harm.
+      const Doubles shifter = add_to_bits(power, (int64_t{105} << 51) - mantissa);
+      return x + shifter - shifter;
+    } else {
+      return round_to<mode>(x, add_to_bits(Min(power, Set(f64, 0x1p900)), -mantissa));
+    }
+  };
+
+  if (!method.overflows) {
+    transform(sums, round);
+  } else if (accumulator.overflow == Overflow::infinity) {
+    // Moves the layout's range up to the double's, and back.
+    const Doubles up = Set(f64, power_of_two(1023 - layout.max_exponent()));
+    const Doubles back = invert(up);
+    transform(sums, [&](Doubles x) HWY_ATTR { return round(x) * up * back; });
+  } else {
+    const Doubles largest =
+        Set(f64, (2 - power_of_two(-layout.mantissa_bits)) * power_of_two(layout.max_exponent()));
+    transform(sums, [&](Doubles x) HWY_ATTR {
+      return IfThenElse(binade(x) == Inf(f64), x, Clamp(round(x), Neg(largest), largest));
+    });
+  }
+  if (method.flushes) {
+    transform(sums, [&](Doubles x) HWY_ATTR { return IfThenZeroElse(Abs(x) < least_normal, x); });
+  }
+}
+
+// The multiple of 2 * limit that wrapping takes from x.
+HWY_INLINE Doubles wrapped_away(Doubles x, Doubles limit) {
+  const Doubles half = Set(f64, 0.5);
+  return Floor(MulAdd(Floor(x * invert(limit)), half, half)) * (limit + limit);
+}
+
+HWY_INLINE Doubles fixed_limit(const Accumulator& accumulator) {
+  return Set(f64, power_of_two(accumulator.bits - 1 - accumulator.fraction_bits));
+}
+
+// Specials need no care here: a fixed accumulator's NaN waits in the outer sum.
+template <Rounding mode>
+void store_fixed(const Accumulator& accumulator, const Method& method, const Numbers& sums) {
+  const Doubles unit = Set(f64, power_of_two(method.grid));
+  const Doubles limit = fixed_limit(accumulator);
+  if (method.overflows && accumulator.overflow == Overflow::wrap) {
+    transform(sums, [&](Doubles x) HWY_ATTR {
+      const Doubles rounded = round_to<mode>(x, unit);
+      return rounded - wrapped_away(rounded, limit);
+    });
+  } else {
+    transform(sums, [&](Doubles x) HWY_ATTR {
+      return Clamp(round_to<mode>(x, unit), Neg(limit), limit - unit);
+    });
+  }
+}
+
+template <Rounding mode>
+void store_wide(const Accumulator& accumulator, const Method& method, const Numbers& sums) {
+  const Doubles split = Set(f64, power_of_two(method.accumulator_split));
+  const Doubles unit = Set(f64, power_of_two(method.grid));
+  const Doubles limit = fixed_limit(accumulator);
+  for (int at = 0; at < sums.count; at += double_lanes) {
+    const Pair sum = load_pair(sums, at);
+    // Both parts get the sum's sign and `high` is an even number of units, so `low` rounds alone.
+    Doubles high = round_to<Rounding::toward_zero>(odd_sum(sum.high, sum.low), split);
+    Doubles low = round_to<mode>(sum.high - high + sum.low, unit);
+    if (method.overflows) {
+      const Doubles total = odd_sum(high, low);
+      if (accumulator.overflow == Overflow::wrap) {
+        high -= wrapped_away(total, limit);
+      } else {
+        const auto above = total >= limit;
+        const auto below = total < Neg(limit);
+        high = IfThenElse(above, limit, IfThenElse(below, Neg(limit), high));
+        low = IfThenElse(above, Neg(unit), IfThenZeroElse(below, low));
+      }
+    }
+    store_pair({high, low}, sum.high, sums, at);
+  }
+}
+
+template <Rounding mode>
+void store_rounded(const Accumulator& accumulator, const Method& method, const Numbers& sums) {
+  if (accumulator.kind == AccumulatorKind::floating) {
+    store_floats<mode>(accumulator, method, sums);
+  } else if (method.wide) {
+    store_wide<mode>(accumulator, method, sums);
+  } else {
+    store_fixed<mode>(accumulator, method, sums);
+  }
+}
+
+}  // namespace
+
+void add_sums(const Numbers sums, const Numbers accumulators) {
+  double* totals = accumulators.high;
+  if (accumulators.low == nullptr && sums.low == nullptr) {
+    return for_each_vector(sums.count, [&](ptrdiff_t at) HWY_ATTR {
+      Store(odd_sum(Load(f64, totals + at), Load(f64, sums.high + at)), f64, totals + at);
+      Store(Zero(f64), f64, sums.high + at);
+    });
+  }
+  for (int at = 0; at < sums.count; at += double_lanes) {
+    const Pair old = load_pair(accumulators, at);
+    const Pair step = load_pair(sums, at);
+    if (accumulators.low == nullptr) {
+      Store(odd_sum(old.high, step), f64, totals + at);
+    } else {
+      const Pair tidy = two_sum(step.high, step.low);
+      const Pair sum = two_sum(old.high, tidy.high);
+      store_pair({sum.high, sum.low + tidy.low + old.low}, old.high + step.high, accumulators, at);
+    }
+    Store(Zero(f64), f64, sums.high + at);
+  }
+}
+
+void store_sums(const Accumulator& accumulator, const Method& method, const Numbers& sums) {
+  using enum Rounding;
+  switch (accumulator.rounding) {
+    case nearest_away: return store_rounded<nearest_away>(accumulator, method, sums);
+    case toward_zero: return store_rounded<toward_zero>(accumulator, method, sums);
+    case down: return store_rounded<down>(accumulator, method, sums);
+    case to_odd: return store_rounded<to_odd>(accumulator, method, sums);
+    default: return store_rounded<nearest_even>(accumulator, method, sums);
+  }
+}
+
+void promote(AccumulatorKind kind, const Numbers accumulators, float* outer) {
+  for (int at = 0; at < accumulators.count; at += double_lanes) {
+    const Doubles old = load_widened(outer + at);
+    const Pair value = load_pair(accumulators, at);
+    // A double is wide enough that rounding the sum of two floats twice does no harm.
+    const Doubles sum = kind == AccumulatorKind::floating ? old + value.high
+                        : accumulators.low == nullptr     ? odd_sum(old, value.high)
+                                                          : odd_sum(old, value);
+    Store(DemoteTo(half_f32, sum), half_f32, outer + at);
+    Store(Zero(f64), f64, accumulators.high + at);
+    if (accumulators.low != nullptr) Store(Zero(f64), f64, accumulators.low + at);
+  }
+}
+
+}  // namespace mxtc::kernels::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace mxtc::kernels {
+
+HWY_EXPORT(add_sums);
+HWY_EXPORT(store_sums);
+HWY_EXPORT(promote);
+
+void add_sums(const Numbers& sums, const Numbers& accumulators) {
+  HWY_DYNAMIC_DISPATCH(add_sums)(sums, accumulators);
+}
+
+void store_sums(const Accumulator& accumulator, const Method& method, const Numbers& sums) {
+  HWY_DYNAMIC_DISPATCH(store_sums)(accumulator, method, sums);
+}
+
+void promote(AccumulatorKind kind, const Numbers& accumulators, float* outer) {
+  HWY_DYNAMIC_DISPATCH(promote)(kind, accumulators, outer);
+}
+
+}  // namespace mxtc::kernels
+#endif

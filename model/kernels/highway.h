@@ -1,0 +1,17 @@
+// Which instruction sets the kernels are compiled for. Include it before any Highway header.
+#pragma once
+
+// The kernels keep vectors in arrays, which rules out sizeless ones, and need at least 16 bytes.
+// simd.cpp sends a CPU with no compiled target to the reference.
+#if defined(__x86_64__) && !defined(__SSE4_2__)
+#define HWY_BASELINE_TARGETS HWY_SSE4
+#endif
+#define HWY_BROKEN_EMU128 0
+#ifndef MXTC_UNUSED_TARGETS
+#define MXTC_UNUSED_TARGETS 0
+#endif
+#define HWY_DISABLED_TARGETS \
+  (MXTC_UNUSED_TARGETS | HWY_SSSE3 | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV)
+
+// A loop over vectors that must stay in registers.
+#define MXTC_UNROLL _Pragma("GCC unroll 16")
