@@ -1,4 +1,6 @@
-"""Fixtures for the tests of tensor files."""
+"""Fixtures that return what a command computes."""
+
+import json
 
 import numpy as np
 import pytest
@@ -24,3 +26,9 @@ def product(mxtc):
         return np.load("product.npy")
 
     return run
+
+
+@pytest.fixture
+def simulate(mxtc):
+    """The JSON report of mxtc run."""
+    return lambda *args: json.loads(mxtc("run", *args, "--json", "-").stdout)

@@ -1,0 +1,137 @@
+"""Traces made from a Hugging Face config.json."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+TRACES = Path(__file__).resolve().parents[2] / "traces"
+TINY = {
+    "model_type": "llama",
+    "num_hidden_layers": 4,
+    "hidden_size": 64,
+    "intermediate_size": 96,
+    "num_attention_heads": 4,
+    "num_key_value_heads": 2,
+    "vocab_size": 100,
+}
+EXPERTS = {"num_experts": 8, "num_experts_per_tok": 2, "moe_intermediate_size": 32}
+
+
+def config(**changes):
+    Path("config.json").write_text(json.dumps({**TINY, **changes}))
+    return "config.json"
+
+
+def named(report, name):
+    return [(gemm["m"], gemm["n"], gemm["k"], gemm["count"]) for gemm in report["gemms"] if gemm["name"] == name]
+
+
+def test_the_decode_step_worked_out_in_the_docs(simulate):
+    total = simulate(TRACES / "llama-3.1-8b.json", "--phase", "decode", "--context", 2048)["total"]
+    assert total["macs"] == 8_041_529_344
+    assert total["dram_read_bytes"] == 4_260_405_376
+    assert total["dram_write_bytes"] == 14_930_944
+
+
+@pytest.mark.parametrize(("preset", "gigabytes"), [("mxfp4", 36.9), ("nvfp4", 39.1)])
+def test_a_step_of_llama_70b_reads_its_weights(simulate, preset, gigabytes):
+    total = simulate(TRACES / "llama-3.1-70b.json", "--context", 1, "--config", preset)["total"]
+    assert round(total["dram_read_bytes"] / 1e9, 1) == gigabytes
+
+
+@pytest.mark.parametrize(("model", "billions"), [("gpt2", 0.124), ("gpt-oss-20b", 3.61)])
+def test_a_token_uses_the_published_number_of_weights(simulate, model, billions):
+    assert simulate(TRACES / f"{model}.json", "--context", 1)["total"]["macs"] / 1e9 == pytest.approx(billions, 0.005)
+
+
+def test_prefill(simulate):
+    config(head_dim=32)
+    report = simulate(".", "--tokens", 10, "--batch", 3)
+    assert named(report, "self_attn.q_proj") == [(30, 128, 64, 4)]
+    assert named(report, "self_attn.k_proj") == [(30, 64, 64, 4)]
+    assert named(report, "attention.scores") == [(2 * 10, 10, 32, 4 * 3 * 2)]
+    assert named(report, "attention.values") == [(2 * 10, 32, 10, 4 * 3 * 2)]
+    assert named(report, "lm_head") == [(3, 100, 64, 1)]
+
+
+@pytest.mark.parametrize(
+    ("changes", "sliding"),
+    [
+        ({}, 0),
+        ({"model_type": "mistral"}, 4),
+        ({"model_type": "mistral", "sliding_window": None}, 0),
+        ({"model_type": "qwen2", "max_window_layers": 1}, 0),
+        ({"model_type": "qwen2", "max_window_layers": 1, "use_sliding_window": True}, 3),
+        ({"model_type": "ministral", "layer_types": ["full_attention"] * 3 + ["sliding_attention"]}, 1),
+        ({"model_type": "gpt_oss", "head_dim": 16, **EXPERTS}, 2),
+    ],
+)
+def test_which_layers_slide(simulate, changes, sliding):
+    report = simulate(config(**{"sliding_window": 8, **changes}), "--context", 50)
+    assert named(report, "sliding_attention.scores") == [(2, 8, 16, 2 * sliding)] * (sliding > 0)
+    assert named(report, "attention.scores") == [(2, 50, 16, 2 * (4 - sliding))] * (sliding < 4)
+
+
+def test_a_window_cuts_prefill_into_runs(simulate):
+    report = simulate(config(model_type="mistral", sliding_window=8), "--tokens", 19)
+    assert named(report, "sliding_attention.scores") == [(2 * 8, 8, 16, 2 * 8), (2 * 3, 8, 16, 8)]
+
+
+def test_the_cache_moves_in_its_own_format(simulate):
+    def bytes_read(*options, **changes):
+        gemms = simulate(config(head_dim=32, **changes), "--context", 64, *options)["gemms"]
+        return next(gemm["dram_read_bytes"] / gemm["count"] for gemm in gemms if gemm["name"] == "attention.scores")
+
+    values = (2 + 64) * 32
+    assert bytes_read() == values * 2
+    assert bytes_read("--kv-format", "mxfp4") == values * 17 / 32
+    assert bytes_read(quantization_config={"kv_cache_scheme": {"num_bits": 8, "type": "float"}}) == values + 2 * 4
+
+
+def test_tokens_are_dealt_evenly_to_experts(simulate):
+    path = config(model_type="qwen2_moe", mlp_only_layers=[0], shared_expert_intermediate_size=48, **EXPERTS)
+    assert named(simulate(path, "--context", 9), "mlp.experts.up_proj") == [(1, 32, 64, 3 * 2)]
+    report = simulate(path, "--tokens", 9)
+    assert named(report, "mlp.experts.up_proj") == [(3, 32, 64, 3 * 2), (2, 32, 64, 3 * 6)]
+    assert named(report, "mlp.shared_expert.up_proj") == [(9, 48, 64, 3)]
+    assert named(report, "mlp.up_proj") == [(9, 96, 64, 1)]
+
+
+@pytest.mark.parametrize(
+    ("settings", "left_alone"),
+    [
+        (
+            {"quant_method": "compressed-tensors", "ignore": ["lm_head", "re:.*[qk]_proj$"]},
+            {"lm_head": 1, "q": 4, "k": 4},
+        ),
+        ({"quant_method": "quark", "exclude": ["*.layers.1.mlp"]}, {"gate": 1, "up": 1, "down": 1}),
+        ({"modules_to_not_convert": ["model.layers.*.self_attn", "gate"]}, {"q": 4, "k": 4, "v": 4, "o": 4}),
+        ({"config_groups": {"all": {"targets": ["re:.*_proj"]}}}, {"lm_head": 1}),
+        ({"quant_method": "awq"}, {"lm_head": 1}),
+    ],
+)
+def test_unquantized_layers_move_bf16(simulate, settings, left_alone):
+    gemms = simulate(config(quantization_config=settings), "--context", 1)["gemms"]
+    wide = [g for g in gemms if g["dram_read_bytes"] >= 2 * g["macs"] and not g["name"].startswith("attention")]
+    assert {g["name"].split(".")[-1].removesuffix("_proj"): g["count"] for g in wide} == left_alone
+
+
+@pytest.mark.parametrize(
+    ("changes", "options", "cause"),
+    [
+        ({"model_type": "deepseek_v3"}, [], "'deepseek_v3' is not supported"),
+        ({"architectures": ["LlamaForSequenceClassification"]}, [], "is not supported"),
+        ({"model_type": None}, [], "no model_type"),
+        ({"vocab_size": None}, [], "vocab_size is missing"),
+        ({"hidden_size": "big"}, [], "hidden_size must be a whole number"),
+        ({"num_key_value_heads": 3}, [], "must divide"),
+        ({"layer_types": ["linear_attention"] * 4}, [], "layer_types"),
+        ({"quantization_config": {"ignore": ["re:("]}}, [], "not a regular expression"),
+        ({}, ["--phase", "decode", "--tokens", 4], "--tokens goes with"),
+        ({}, ["--batch", 0], "--batch"),
+        ({}, ["--kv-format", "fp9"], "--kv-format"),
+    ],
+)
+def test_nothing_is_guessed(refused, changes, options, cause):
+    assert cause in refused("run", config(**changes), *options)
