@@ -1,6 +1,7 @@
 #include "io/yaml.h"
 
 #include <fmt/format.h>
+#include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/yaml.h>
 
 #include <algorithm>
@@ -8,6 +9,7 @@
 #include <cmath>
 #include <optional>
 #include <set>
+#include <sstream>
 
 #include "io/text.h"
 #include "numerics/error.h"
@@ -25,6 +27,36 @@ std::optional<T> parse_all(std::string_view text) {
   T value{};
   const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
   return error == std::errc() && end == text.end() ? std::optional(value) : std::nullopt;
+}
+
+// At a comma outside brackets, yaml-cpp finds empty documents for ever, until memory runs out.
+// A first pass with this handler stops it.
+class ProgressCheck : public YAML::EventHandler {
+  using Mark = YAML::Mark;
+  using Style = YAML::EmitterStyle::value;
+
+  void OnDocumentStart(const Mark& mark) override {
+    if (mark.pos == position_) throw YAML::ParserException(mark, "a stray comma");
+    position_ = mark.pos;
+  }
+  void OnDocumentEnd() override {}
+  void OnNull(const Mark&, YAML::anchor_t) override {}
+  void OnAlias(const Mark&, YAML::anchor_t) override {}
+  void OnScalar(const Mark&, const std::string&, YAML::anchor_t, const std::string&) override {}
+  void OnSequenceStart(const Mark&, const std::string&, YAML::anchor_t, Style) override {}
+  void OnSequenceEnd() override {}
+  void OnMapStart(const Mark&, const std::string&, YAML::anchor_t, Style) override {}
+  void OnMapEnd() override {}
+
+  int position_ = -1;
+};
+
+std::vector<YAML::Node> load_documents(const std::string& text) {
+  std::istringstream stream(text);
+  YAML::Parser parser(stream);
+  for (ProgressCheck check; parser.HandleNextDocument(check);) {
+  }
+  return YAML::LoadAll(text);
 }
 
 class TreeBuilder {
@@ -160,7 +192,7 @@ YamlNode parse_yaml(const std::string& text, const std::string& source, bool num
   try {
     YamlNode root;
     root.where = source;
-    for (const YAML::Node& document : YAML::LoadAll(text)) {
+    for (const YAML::Node& document : load_documents(text)) {
       if (document.IsNull()) continue;
       if (root.kind != YamlNode::Kind::null) {
         throw InputError("{}: a second YAML document begins here; there may be only one",

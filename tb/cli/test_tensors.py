@@ -90,6 +90,7 @@ def npy_start(dictionary):
         (b"PK\3\4 and no more", "truncated or damaged"),
         (b"\x93NUMPY\2\0\xff\xff\xff\x7f", "header may have"),
         (npy_start("{'descr': '<f4', 'fortran_order': False, 'shape': (9, 9)}") + bytes(20), "truncated"),
+        (npy_start("{'descr': '<f4', 'fortran_order': False, 'shape': ()} ,"), "a stray comma"),
         (npy_start("{'descr': '<c8', 'fortran_order': False, 'shape': ()}"), "'c8' is not supported"),
         (npy_start("{'descr': '|O', 'fortran_order': False, 'shape': ()}"), "'O' is not supported"),
         (npy_start("{'descr': [('a', '<f4')], 'fortran_order': False, 'shape': ()}"), "records"),
