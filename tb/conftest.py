@@ -1,10 +1,12 @@
 """Fixtures for the tests that drive the built command."""
 
+import json
 import os
 import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -37,3 +39,31 @@ def refused(mxtc):
         return lines[0]
 
     return run
+
+
+@pytest.fixture
+def values(mxtc):
+    """The float32 values of any tensor."""
+
+    def read(tensor, *options):
+        mxtc("dequantize", tensor, "-o", "values.npy", *options)
+        return np.load("values.npy")
+
+    return read
+
+
+@pytest.fixture
+def product(mxtc):
+    """The result of mxtc gemm."""
+
+    def run(*args):
+        mxtc("gemm", *args, "-o", "product.npy")
+        return np.load("product.npy")
+
+    return run
+
+
+@pytest.fixture
+def simulate(mxtc):
+    """The JSON report of mxtc run."""
+    return lambda *args: json.loads(mxtc("run", *args, "--json", "-").stdout)
