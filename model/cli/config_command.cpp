@@ -22,10 +22,11 @@ std::vector<Derived> derived_values(const Design& design) {
   return {
       {"terms_per_step", design.terms_per_step(), "terms that the adder tree joins"},
       {"group_sum_bits", widths.group_sum_bits, "an exact, signed sum of one group's products"},
+      {"tree_bits", widths.tree_bits, "the adder tree's signed sum of one step's terms"},
       {"accumulator_bits", widths.accumulator_bits, "the accumulator"},
       {"state_bits", widths.state_bits, "one output's raw state, with flags and any outer sum"},
       {"interleave", widths.interleave, "outputs that take turns in a dot unit"},
-      {"latency", widths.latency, "cycles from a last step to its result"},
+      {"latency", widths.latency, "cycles that the array adds to a tile's steps"},
   };
 }
 
