@@ -63,9 +63,13 @@ mxtc_library(workload PUBLIC mxtc_tensors
 
 mxtc_library(cost PUBLIC mxtc_workload)
 
-# (eda)
+pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET GLOBAL libxxhash)
+mxtc_library(eda PUBLIC mxtc_config PRIVATE PkgConfig::XXHASH)
+mxtc_embed(mxtc_eda rtl_files ${PROJECT_SOURCE_DIR}/rtl/*.sv)
+mxtc_embed(mxtc_eda harness_files ${CMAKE_CURRENT_SOURCE_DIR}/eda/harness/*)
 
-mxtc_library(systemc PUBLIC mxtc_workload PkgConfig::SYSTEMC PRIVATE mxtc_kernels)
+mxtc_library(systemc PUBLIC mxtc_workload PkgConfig::SYSTEMC
+             PRIVATE mxtc_kernels mxtc_eda ${CMAKE_DL_LIBS})
 
 mxtc_library(verify PUBLIC mxtc_config)
 

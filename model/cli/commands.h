@@ -12,6 +12,7 @@ std::unique_ptr<Command> make_gemm_command();
 std::unique_ptr<Command> make_quantize_command();
 std::unique_ptr<Command> make_dequantize_command();
 std::unique_ptr<Command> make_inspect_command();
+std::unique_ptr<Command> make_rtl_command();
 std::unique_ptr<Command> make_config_command();
 
 struct CommandEntry {
@@ -25,6 +26,7 @@ inline constexpr auto commands = std::to_array<CommandEntry>({
     {"quantize", "Quantize a tensor to the format of operands.a", make_quantize_command},
     {"dequantize", "Write any readable tensor as float32", make_dequantize_command},
     {"inspect", "List a file's tensors, with their shapes and formats", make_inspect_command},
+    {"rtl", "Export the configuration's SystemVerilog", make_rtl_command},
     {"config", "Print the resolved configuration and its derived widths", make_config_command},
 });
 

@@ -1,6 +1,7 @@
 // The array of dot units as the core sees it. The tlm, cycle and rtl engines differ only here.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <span>
 
@@ -30,6 +31,8 @@ class ClockedArray {
   // From a SystemC thread. Returns when the last result has drained, array_cycles() periods later;
   // the array's clock runs only meanwhile. `work` has at least one step and one output.
   virtual void run(const TileWork& work) = 0;
+  // For tests of flow control: each stream stands still on the cycles for which `stalls` says so.
+  virtual void inject_stalls(std::function<bool()> stalls) = 0;
 };
 
 // Of SystemC stage modules.
