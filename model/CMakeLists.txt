@@ -41,7 +41,7 @@ pkg_check_modules(ZIP REQUIRED IMPORTED_TARGET GLOBAL libzip libdeflate)
 mxtc_library(tensors PUBLIC mxtc_config mxtc_kernels
              PRIVATE PkgConfig::ZIP TBB::tbb nlohmann_json::nlohmann_json)
 # Its loops that widen and unpack are written for the compiler to vectorise.
-target_compile_options(mxtc_tensors PRIVATE -ftree-vectorize)
+target_compile_options(mxtc_tensors PRIVATE -O3)
 
 if(MXTC_PYTHON)
   add_subdirectory(python)
