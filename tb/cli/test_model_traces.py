@@ -28,10 +28,12 @@ def named(report, name):
 
 
 def test_the_decode_step_worked_out_in_the_docs(simulate):
-    total = simulate(TRACES / "llama-3.1-8b.json", "--phase", "decode", "--context", 2048)["total"]
+    step = [TRACES / "llama-3.1-8b.json", "--phase", "decode", "--context", 2048]
+    total = simulate(*step, "--set", "tiling.k=14336")["total"]
     assert total["macs"] == 8_041_529_344
     assert total["dram_read_bytes"] == 4_260_405_376
     assert total["dram_write_bytes"] == 14_930_944
+    assert 1 <= simulate(*step)["total"]["dram_read_bytes"] / total["dram_read_bytes"] < 1.001
 
 
 @pytest.mark.parametrize(("preset", "gigabytes"), [("mxfp4", 36.9), ("nvfp4", 39.1)])
