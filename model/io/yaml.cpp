@@ -202,7 +202,11 @@ YamlNode parse_yaml(const std::string& text, const std::string& source, bool num
     }
     return root;
   } catch (const YAML::Exception& error) {
-    throw InputError("{}: not valid YAML: {}", builder.where(error.mark), error.msg);
+    // Neither of these causes shows in an editor, or in yaml-cpp's message.
+    const auto holds = [&](const char* part) { return text.find(part) != std::string::npos; };
+    throw InputError("{}: not valid YAML: {}{}{}", builder.where(error.mark), error.msg,
+                     holds("\n\t") ? "; indent with spaces, not tabs" : "",
+                     holds("\xC2\xA0") ? "; the file holds a no-break space" : "");
   }
 }
 

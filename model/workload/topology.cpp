@@ -24,6 +24,12 @@ void replace_all(std::string& text, std::string_view from, std::string_view to) 
   }
 }
 
+// #N/A, #REF! and the like stand where a number should be, so they are not remarks.
+bool is_spreadsheet_error(std::string_view cell) {
+  return cell == "#N/A" || (cell.starts_with('#') && (cell.ends_with('!') || cell.ends_with('?')) &&
+                            cell.find(' ') == std::string_view::npos);
+}
+
 // Without padding, and without a remark.
 Cells split_cells(std::string_view line, char separator) {
   Cells cells;
@@ -39,7 +45,8 @@ Cells split_cells(std::string_view line, char separator) {
   // A name may hold a #, though not begin with one.
   for (size_t i = 0; i < cells.size(); ++i) {
     const size_t remark = cells[i].find('#');
-    if (remark == std::string::npos || (i == 0 && remark != 0)) continue;
+    if (remark == std::string::npos || (i == 0 ? remark != 0 : is_spreadsheet_error(cells[i])))
+      continue;
     cells[i].erase(remark);
     cells[i].erase(cells[i].find_last_not_of(" \t") + 1);
     cells.resize(i + 1);
@@ -69,7 +76,8 @@ struct Row {
   int64_t size(size_t column) const {
     const std::string cell = column < cells.size() ? cells[column] : "";
     const double value = to_number(cell).value_or(0);
-    if (value < 1 || value > max_dimension || value != std::floor(value)) {
+    const bool may_be_thousands = cell.size() > 4 && cell[cell.size() - 4] == '.';
+    if (may_be_thousands || value < 1 || value > max_dimension || value != std::floor(value)) {
       throw InputError("{}: column {} must be a whole number from 1 to {}, not '{:.40}'", where,
                        column + 1, max_dimension, cell);
     }
@@ -100,6 +108,8 @@ class TopologyReader {
                                          [](const std::string& cell) { return to_number(cell); });
     if (!has_numbers && (trace_.gemms.empty() || row.cells == header_)) {
       read_header(row);
+    } else if (lowercase(row.cells[0]) == "total") {
+      trace_.warnings.push_back(row.where + ": skipped, as it is a total and not a layer");
     } else {
       add_layer(row);
     }
@@ -115,13 +125,27 @@ class TopologyReader {
   }
 
  private:
+  // The header may span lines, with titles above it and units below.
   void read_header(const Row& row) {
-    header_ = row.cells;
-    batch_column_ = 0;
-    for (size_t column = 1; column < header_.size(); ++column) {
-      std::string title = lowercase(header_[column]);
+    Cells titles;
+    for (const std::string& cell : row.cells) {
+      std::string& title = titles.emplace_back(lowercase(cell));
       std::erase_if(title, [](char letter) { return letter < 'a' || letter > 'z'; });
-      if (title == "batchsize" || title == "batch") batch_column_ = column;
+    }
+    const auto column = [&](std::string_view title) -> size_t {
+      return std::find(titles.begin(), titles.end(), title) - titles.begin();
+    };
+    if (row.cells.size() > header_.size()) header_ = row.cells;
+    for (const size_t batch : {column("batch"), column("batchsize")}) {
+      if (batch < titles.size()) batch_column_ = batch;
+    }
+    has_strides_ |=
+        column("stride") == convolution_columns || column("strides") == convolution_columns;
+    const std::array<size_t, 3> sizes{column("m"), column("n"), column("k")};
+    if (std::max({sizes[0], sizes[1], sizes[2]}) < titles.size() && !has_strides_ &&
+        sizes != std::array<size_t, 3>{1, 2, 3}) {
+      trace_.warnings.push_back(row.where +
+                                ": despite this header, columns are read as name, M, N, K");
     }
   }
 
@@ -130,7 +154,9 @@ class TopologyReader {
     gemm.name =
         row.cells[0].empty() ? fmt::format("layer{}", trace_.gemms.size() - 1) : row.cells[0];
     gemm.where = row.where;
-    const bool convolution = row.numbers >= convolution_columns || is_cut_convolution(row);
+    // A convolution that has lost a number must not pass for a GEMM with extra columns.
+    const bool convolution =
+        row.numbers >= convolution_columns || (has_strides_ && row.numbers > gemm_columns);
     if (convolution) {
       read_convolution(row, gemm);
     } else {
@@ -143,12 +169,6 @@ class TopologyReader {
       gemm.m = checked_product({gemm.m, row.size(batch_column_)}, row.where);
     }
     sparse_layers_ += std::any_of(row.cells.begin() + 1, row.cells.end(), is_sparse) ? 1 : 0;
-  }
-
-  // A convolution that has lost a number must not pass for a GEMM with extra columns.
-  bool is_cut_convolution(const Row& row) const {
-    return row.numbers > gemm_columns && header_.size() > convolution_columns &&
-           lowercase(header_[convolution_columns]).find("stride") != std::string::npos;
   }
 
   static bool is_sparse(std::string_view cell) {
@@ -178,6 +198,7 @@ class TopologyReader {
 
   Trace trace_;
   Cells header_;
+  bool has_strides_ = false;
   size_t batch_column_ = 0;  // 0: none
   int64_t sparse_layers_ = 0;
 };

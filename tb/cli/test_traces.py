@@ -104,6 +104,8 @@ def test_a_bad_gemm_is_named_by_its_line(refused, gemm, cause):
 def test_other_bad_traces(refused):
     assert "no GEMMs" in refused("run", write("t.yaml", "gemms: []"))
     assert "config.json" in refused("run", TRACES / "demo.yaml", "--batch", 2)
+    assert "not tabs" in refused("run", write("t.yaml", "gemms:\n\t- {m: 1, n: 1, k: 1}"))
+    assert "no-break space" in refused("run", write("t.yaml", "gemms:\u00a0\n  - {m: 1, n: 1, k: 1}"))
     assert "not a trace" in refused("run", write("x.npy", ""))
 
 
@@ -116,6 +118,7 @@ def test_other_bad_traces(refused):
         "Layer\tM\tN\tK\rfc, first\t8\t96\t40\rfc\t8\t10\t96\r",
         '"Layer";"M";"N";"K"\n"fc; first";"8";"96";"40"\nfc;8.0;1E+01;96\n',
         "# made by hand, 2 layers\nfc,8,96,40 # wide, 3\n#old,1,1,1\nfc,8,10,96,#narrow\n",
+        "Layer,M,N,K,Batch Size\n,rows,columns,terms,\nfc,4,96,40,2\nfc,8,10,96,1\nTotal,12,106,136,3\n",
         "Layer,M,N,K,Batch Size,Note\nfc,4,96,40,2,x\nfc,8,10,96,,y\n",
     ],
 )
@@ -128,6 +131,10 @@ def test_convolutions(simulate):
     assert shapes(simulate(write("net.csv", text))) == [(6 * 5 * 3, 7, 30, 1), (9, 1, 9, 16), (9, 1, 144, 1)]
 
 
+def test_a_header_in_another_order_is_pointed_out(mxtc):
+    assert "read as name, M, N, K" in mxtc("run", write("net.csv", "name,M,K,N\nfc,8,8,8\n")).stderr
+
+
 def test_sparsity_is_simulated_dense(mxtc):
     assert "dense (1 layer)" in mxtc("run", write("net.csv", "a,8,8,8,2:4\nb,8,8,8,1:1\n")).stderr
 
@@ -137,6 +144,8 @@ def test_sparsity_is_simulated_dense(mxtc):
     [
         ("fc,8,96", "column 4"),
         ("fc,8,x,40", "column 3"),
+        ("fc,#DIV/0!,96,40", "column 2"),
+        ("fc,8,1.000,40", "column 3"),
         ("fc,8,0,40", "column 3"),
         ("fc,8.5,1,1", "column 2"),
         ("conv,9,9,3,3,,4,1", "column 6"),

@@ -1,4 +1,4 @@
-"""scripts/capture_trace.py on tiny random models. Skipped without torch and transformers."""
+"""Captured traces and config.json traces, against tiny random models. Skipped without transformers."""
 
 import json
 import runpy
@@ -10,6 +10,7 @@ import pytest
 torch = pytest.importorskip("torch")
 transformers = pytest.importorskip("transformers")
 tokenizers = pytest.importorskip("tokenizers")
+FlopCounterMode = pytest.importorskip("torch.utils.flop_counter").FlopCounterMode
 load_file = pytest.importorskip("safetensors.torch").load_file
 
 SCRIPT = Path(__file__).resolve().parents[2] / "scripts/capture_trace.py"
@@ -54,3 +55,39 @@ def test_each_expert_gets_its_own_tokens(capture):
     config = transformers.MixtralConfig(num_hidden_layers=1, num_local_experts=4, vocab_size=8, **sizes)
     gemms = capture(transformers.MixtralForCausalLM(config), "--only", "*.experts.*")
     assert sum(m * n * k for m, n, k in gemms.values()) == 5 * 2 * 3 * 48 * 32
+
+
+EXPERTS = {"moe_intermediate_size": 32, "num_experts": 6, "num_experts_per_tok": 2}
+FAMILIES = {
+    "gpt2": {},
+    "llama": {"head_dim": 16},
+    "mistral": {},
+    "ministral": {"head_dim": 8},
+    "mixtral": {},
+    "qwen2": {},
+    "qwen3": {},
+    "qwen2_moe": {**EXPERTS, "shared_expert_intermediate_size": 40, "decoder_sparse_step": 2},
+    "qwen3_moe": {**EXPERTS, "mlp_only_layers": [1]},
+    "gpt_oss": {"num_local_experts": 8, "sliding_window": 16},
+}
+
+
+@pytest.mark.filterwarnings("ignore::FutureWarning")
+@pytest.mark.parametrize("family", FAMILIES)
+def test_a_config_gives_the_macs_that_torch_counts(simulate, family):
+    sizes = {"hidden_size": 64, "num_hidden_layers": 4, "num_attention_heads": 8, "vocab_size": 100}
+    if family != "gpt2":
+        sizes |= {"intermediate_size": 96, "num_key_value_heads": 2}
+    config = transformers.AutoConfig.for_model(family, **sizes, **FAMILIES[family])
+    config.save_pretrained(".")
+    eager = {"attn_implementation": "eager", "experts_implementation": "eager"}
+    model = transformers.AutoModelForCausalLM.from_config(config, **eager).eval()
+
+    def forward(tokens, cache=None):
+        with torch.no_grad(), FlopCounterMode(display=False) as counter:
+            output = model(torch.randint(100, (3, tokens)), past_key_values=cache, logits_to_keep=1)
+        rotary = sum(sum(ops.values()) for name, ops in counter.get_flop_counts().items() if "rotary" in name)
+        return (counter.get_total_flops() - rotary) // 2, output.past_key_values
+
+    assert simulate(".", "--batch", 3, "--tokens", 11)["total"]["macs"] == forward(11)[0]
+    assert simulate(".", "--batch", 3, "--context", 30)["total"]["macs"] == forward(1, forward(29)[1])[0]
