@@ -95,10 +95,14 @@ std::string tabulate(const std::vector<TensorSource>& tensors) {
     std::string name = tensor.name;
     std::replace_if(
         name.begin(), name.end(), [](unsigned char letter) { return letter < ' '; }, '?');
-    const bool readable = tensor.problem.empty();
-    rows.push_back({name, readable ? to_string(tensor.shape) : "-",
-                    readable ? tensor.type : "unreadable", std::to_string(tensor.bytes)});
-    bytes += tensor.bytes;
+    if (tensor.type.empty()) {
+      rows.push_back({name, "-", "damaged", "-"});
+    } else if (!tensor.problem.empty()) {
+      rows.push_back({name, to_string(tensor.shape), tensor.type + ", unsupported", "-"});
+    } else {
+      rows.push_back({name, to_string(tensor.shape), tensor.type, std::to_string(tensor.bytes)});
+      bytes += tensor.bytes;
+    }
   }
   std::array<size_t, 4> widths{};
   for (const auto& row : rows) {
@@ -109,8 +113,13 @@ std::string tabulate(const std::vector<TensorSource>& tensors) {
     text += fmt::format("{:<{}}  {:<{}}  {:<{}}  {:>{}}\n", row[0], widths[0], row[1], widths[1],
                         row[2], widths[2], row[3], widths[3]);
   }
-  return text + fmt::format("{} tensor{}, {} bytes\n", tensors.size(),
+  return text + fmt::format("{} tensor{}, {} readable bytes\n", tensors.size(),
                             tensors.size() == 1 ? "" : "s", bytes);
+}
+
+std::string first_of(const std::vector<std::string>& problems) {
+  return problems.size() == 1 ? problems[0]
+                              : fmt::format("{} (and {} more)", problems[0], problems.size() - 1);
 }
 
 class InspectCommand : public Command {
@@ -127,23 +136,23 @@ class InspectCommand : public Command {
     const std::vector<TensorSource> tensors = files.list(input_, scales_.value());
     common.check_outputs({}, files.paths());
     Json list = Json::array();
-    std::vector<const TensorSource*> unreadable;
+    std::vector<std::string> damaged;
+    std::vector<std::string> unsupported;
     for (const TensorSource& tensor : tensors) {
+      Json entry{{"name", tensor.name}, {"shape", tensor.shape}, {"format", tensor.type}};
       if (tensor.problem.empty()) {
-        list.push_back({{"name", tensor.name},
-                        {"shape", tensor.shape},
-                        {"format", tensor.type},
-                        {"bytes", tensor.bytes}});
+        entry["bytes"] = tensor.bytes;
       } else {
-        list.push_back({{"name", tensor.name}, {"problem", tensor.problem}});
-        unreadable.push_back(&tensor);
+        entry["problem"] = tensor.problem;
+        (tensor.type.empty() ? damaged : unsupported)
+            .push_back(tensor.where + ": " + tensor.problem);
       }
+      list.push_back(std::move(entry));
     }
     common.report(tabulate(tensors), {{"tensors", list}});
-    if (unreadable.empty()) return success;
-    const size_t others = unreadable.size() - 1;
-    throw InputError("{}: {}{}", unreadable[0]->where, unreadable[0]->problem,
-                     others == 0 ? "" : fmt::format(" ({} more cannot be read)", others));
+    if (!damaged.empty()) throw InputError("{}", first_of(damaged));
+    if (!unsupported.empty()) warn(first_of(unsupported));
+    return success;
   }
 
   std::string input_;

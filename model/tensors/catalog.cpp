@@ -85,6 +85,10 @@ QuantizedTensor read_quantized(const QuantizedArrays& parts, const Format& forma
 CatalogEntry plain_entry(const Array& array) {
   return {[array](ScaleLayout) {
     require_no_problem(array);
+    if (array.dtype.kind == Dtype::Kind::other) {
+      return unsupported_tensor(array,
+                                fmt::format("the type {} is not supported", array.dtype.name));
+    }
     return StoredTensor{array.shape, array.dtype.name, array.bytes(),
                         [array](const Format&, const RowRange& rows) {
                           return FloatTensor{{}, read_floats(array, rows)};
@@ -92,8 +96,15 @@ CatalogEntry plain_entry(const Array& array) {
   }};
 }
 
+StoredTensor unsupported_tensor(const Array& array, std::string cause) {
+  return {array.shape, array.dtype.name, array.bytes(), nullptr, std::move(cause)};
+}
+
 void FactorArray::check(const Shape& shape) const {
   in_context(array.name, [&] { require_no_problem(array); });
+  if (array.dtype.kind == Dtype::Kind::other) {
+    throw InputError("'{}' is {}, but a factor must be a float", array.name, array.dtype.name);
+  }
   const Shape axes = squeezed(array.shape);
   if (!axes.empty() &&
       (axes.size() >= shape.size() || !std::equal(axes.begin(), axes.end(), shape.begin()))) {

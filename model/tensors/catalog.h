@@ -13,10 +13,11 @@ struct StoredTensor {
   int64_t bytes = 0;
   // The result's shape is left to the caller. `assumed` serves where the file names no format.
   std::function<Tensor(const Format& assumed, const RowRange& rows)> read;
+  std::string unsupported{};  // why it can be listed but not read
 };
 
 struct CatalogEntry {
-  // Throws if the tensor is inconsistent or unsupported, which leaves the file's others usable.
+  // Throws if the tensor is truncated or inconsistent, which leaves the file's others usable.
   std::function<StoredTensor(ScaleLayout)> describe;
   bool listed = true;  // false for scales and other parts of a tensor
 };
@@ -25,6 +26,8 @@ using Catalog = std::map<std::string, CatalogEntry, std::less<>>;
 
 // An array's values as floats.
 CatalogEntry plain_entry(const Array& array);
+
+StoredTensor unsupported_tensor(const Array& array, std::string cause);
 
 // A tensor factor, for the whole tensor, for each matrix or for each row.
 struct FactorArray {

@@ -91,9 +91,10 @@ StoredTensor describe_scaled(QuantizedArrays parts, const Declared& declared) {
   const bool e4m3_scales = scales.kind == Kind::element && scales.element == e4m3;
   if (!(elements.is_byte() || elements.kind == Kind::element) ||
       !(e4m3_scales || scales.kind == Kind::e8m0 || scales.name == "u8")) {
-    throw InputError("{} scaled by {} is not an MX, NVFP4 or FP8 tensor",
-                     describe_array(parts.elements),
-                     parts.scales ? describe_array(*parts.scales) : "nothing");
+    return unsupported_tensor(
+        parts.elements, fmt::format("{} scaled by {} is not an MX, NVFP4 or FP8 tensor",
+                                    describe_array(parts.elements),
+                                    parts.scales ? describe_array(*parts.scales) : "nothing"));
   }
   // Only NVFP4 has a factor as well, and its scales are sometimes saved as plain bytes.
   const ScaleType scale =
@@ -174,13 +175,15 @@ class Joiner {
     if (const auto divisor = claim(base, "_global_scale")) parts.factor = {*divisor, true};
     for (const std::string_view ending : foreign_parts) {
       if (const auto part = claim(base, ending)) {
-        parts.elements.problem = fmt::format(
+        const std::string cause = fmt::format(
             "its quantization scheme, which needs {}, is not supported", describe_array(*part));
+        catalog_[array.name] = {[=](ScaleLayout) { return unsupported_tensor(array, cause); }};
+        return;
       }
     }
     const bool fp8 = array.dtype.kind == Kind::element && array.dtype.bits == 8;
     if (!parts.scales && !fp8 && !is_named_as_packed(array)) {
-      catalog_[array.name] = plain_entry(parts.elements);
+      catalog_[array.name] = plain_entry(array);
       return;
     }
     const auto describe = [parts, declared = declared_](ScaleLayout layout) {

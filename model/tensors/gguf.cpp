@@ -125,7 +125,7 @@ std::string type_name(uint32_t type) {
       {14, "q6_k"}, {15, "q8_k"}, {24, "i8"},    {25, "i16"},  {26, "i32"},  {27, "i64"},
       {28, "f64"},  {30, "bf16"}, {39, "mxfp4"}, {40, "nvfp4"}};
   const auto found = names.find(type);
-  return found != names.end() ? found->second : std::to_string(type);
+  return found != names.end() ? found->second : fmt::format("ggml_{}", type);
 }
 
 // A stored block is `Groups` scales, then each group's codes: byte j of a group holds code j in
@@ -181,10 +181,6 @@ Array locate_array(const InputFile& file, const std::string& name, const TensorI
     require_legal_shape(info.shape);
     array.shape = info.shape;
     array.dtype = find_dtype(is_blocked(info.type) ? "u8" : type_name(info.type));
-    if (array.dtype.kind == Dtype::Kind::other) {
-      throw InputError("the GGUF type {} is not supported; floats, Q8_0, MXFP4 and NVFP4 are",
-                       array.dtype.name);
-    }
     if (is_blocked(info.type)) {
       const int values = info.type == nvfp4_type ? 64 : 32;
       const int bytes = info.type == nvfp4_type ? 36 : info.type == mxfp4_type ? 17 : 34;

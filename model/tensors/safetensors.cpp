@@ -33,9 +33,7 @@ void read_entry(const Json& entry, const InputFile& file, uint64_t data_start, A
   array.dtype = find_dtype(dtype.get<std::string>());
   array.shape = read_sizes(entry, "shape");
   require_legal_shape(array.shape);
-  if (array.dtype.kind == Dtype::Kind::other) {
-    throw InputError("the type {} is not supported", dtype.get<std::string>());
-  }
+  if (array.dtype.kind == Dtype::Kind::other) return;
   const Shape offsets = read_sizes(entry, "data_offsets");
   if (offsets.size() != 2 || offsets[1] - offsets[0] != array.bytes()) {
     throw InputError("{} {} takes {} bytes, but its data_offsets are {}", array.dtype.name,

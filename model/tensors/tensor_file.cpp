@@ -131,7 +131,7 @@ TensorSource make_source(const std::string& name, const std::string& where, Stor
     return tensor;
   };
   const int64_t bytes = indices.empty() ? stored.bytes : rows.length_in(stored.bytes);
-  return {name, where, stored.shape, stored.type, bytes, read, ""};
+  return {name, where, stored.shape, stored.type, bytes, read, stored.unsupported};
 }
 
 }  // namespace
@@ -162,8 +162,10 @@ TensorSource TensorFiles::find(const std::string& operand, ScaleLayout layout, c
   const bool anonymous = given.empty() && (name == "array" || name == native_tensor_name);
   const std::string where =
       (anonymous ? path : path + ":" + name) + location.selector.substr(given.size());
-  return in_context(
+  TensorSource source = in_context(
       where, [&] { return make_source(name, where, catalog.at(name).describe(layout), indices); });
+  if (!source.problem.empty()) throw InputError("{}: {}", where, source.problem);
+  return source;
 }
 
 std::vector<TensorSource> TensorFiles::list(const std::string& operand, ScaleLayout layout) {

@@ -23,7 +23,8 @@ struct TensorSource {
   // Maps or converts the data anew on each call. The argument is the format to assume where the
   // file does not settle it.
   std::function<Tensor(const Format&)> read;
-  std::string problem;  // only from list(): why it cannot be read
+  // Only from list(): why it cannot be read. It has no type if it is damaged, not just unsupported.
+  std::string problem;
 };
 
 // Reads each file's header once, however many of its tensors are asked for.

@@ -111,7 +111,7 @@ def test_quark_blocks_with_a_signed_exponent(values):
         ({"w": ("F8_E4M3", BYTES), "w_scale_inv": ("F32", FACTORS)}, "which needs 'w_scale_inv'"),
         ({"w": ("F32", FACTORS, [4])}, "takes 16 bytes, but its data_offsets are [0, 12]"),
         ({"w": ("F32", FACTORS, [-3])}, "shape must be a list of sizes"),
-        ({"w": ("C64", np.complex64([1]))}, "the type C64 is not supported"),
+        ({"w": ("C64", np.complex64([1]))}, "the type c64 is not supported"),
     ],
 )
 def test_a_bad_tensor_is_named_and_spoils_no_other(values, refused, arrays, cause):
@@ -197,7 +197,9 @@ def test_gguf(mxtc, values, refused, alignment):
     assert "m.gguf: truncated: the header" in refused("inspect", path)
 
 
-def test_unsupported_gguf_tensors(refused):
+def test_unsupported_gguf_tensors(mxtc, refused):
+    path = write_gguf("m.gguf", {"k": (12, [256], bytes(144))})
+    assert listing(mxtc, path) == [("k", [256], "q4_k")]
     path = write_gguf("m.gguf", {"k": (12, [256], bytes(144)), "ragged": (39, [40], bytes(34))})
-    assert "m.gguf:k: the GGUF type q4_k is not supported" in refused("dequantize", f"{path}:k", "-o", "y.npy")
+    assert "m.gguf:k: the type q4_k is not supported" in refused("dequantize", f"{path}:k", "-o", "y.npy")
     assert "not whole blocks of 32" in refused("dequantize", f"{path}:ragged", "-o", "y.npy")
