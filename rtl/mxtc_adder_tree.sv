@@ -1,5 +1,6 @@
 // Stage 3: forms a step's terms, aligns them and adds them. The result is
 // sum_o * 2^(exponent_o - ExponentBias - TreeFractionBits), unless it is special.
+// An accumulator that is aligned is one of the terms, and so is part of that result.
 //
 // The first register holds the terms. There is a second unless the one term is already the sum.
 module mxtc_adder_tree #(
@@ -11,6 +12,7 @@ module mxtc_adder_tree #(
     parameter int ScaleExponentBits = mxtc_cfg::ScaleExponentBits,
     parameter int ExponentBits = mxtc_cfg::ExponentBits,
     parameter int SumBits = mxtc_cfg::TreeBits,
+    parameter int InnerBits = mxtc_cfg::InnerBits,
     parameter int Registers = mxtc_cfg::TreeRegisters
 ) (
     input logic                 clk_i,
@@ -28,10 +30,7 @@ module mxtc_adder_tree #(
     input logic [                       Lanes-1:0] plus_infinities_i,
     input logic [                       Lanes-1:0] minus_infinities_i,
 
-    // Between the registers: an accumulator that is aligned too, and the exponent that it is cut to
-    input  logic                           old_live_i,
-    input  logic signed [ExponentBits-1:0] old_exponent_i,
-    output logic signed [ExponentBits-1:0] align_exponent_o,
+    input logic [InnerBits-1:0] old_i,  // the accumulator, between the two registers
 
     output logic        [     SumBits-1:0] sum_o,
     output logic signed [ExponentBits-1:0] exponent_o,
@@ -130,13 +129,10 @@ module mxtc_adder_tree #(
   // Sum //
   /////////
 
-  assign align_exponent_o =
-      old_live_i && old_exponent_i > terms_exponent_q ? old_exponent_i : terms_exponent_q;
-
   if (Registers == 1) begin : g_one_term
     logic unused_scaling;
 
-    assign unused_scaling = ^{scale_significands_q, scale_exponents_q, term_exponents_q};
+    assign unused_scaling = ^{scale_significands_q, scale_exponents_q, term_exponents_q, old_i};
     assign sum_o = terms_q;
     assign exponent_o = terms_exponent_q;
     assign special_o = special_q;
@@ -144,6 +140,10 @@ module mxtc_adder_tree #(
   end else begin : g_terms
     logic [Terms-1:0] signs;
     logic [TermBits*Terms-1:0] magnitudes;
+    logic signed [ExponentBits-1:0] old_exponent;
+    logic [SumBits-1:0] old_row;
+    logic [1:0] old_special;
+    logic old_leads, old_carry;
 
     for (genvar term = 0; term < Terms; term++) begin : g_magnitude
       logic sign;
@@ -155,6 +155,23 @@ module mxtc_adder_tree #(
           sign && !mxtc_cfg::ProductTerms ? -low_bits : low_bits;
     end
 
+    if (mxtc_cfg::AlignsAccumulator) begin : g_old
+      mxtc_accumulator_term u_old (
+          .old_i           (old_i),
+          .terms_exponent_i(terms_exponent_q),
+          .exponent_o      (old_exponent),
+          .leads_o         (old_leads),
+          .row_o           (old_row),
+          .carry_o         (old_carry),
+          .special_o       (old_special)
+      );
+    end else begin : g_no_old
+      logic [InnerBits-1:0] unused_old;
+
+      assign unused_old = old_i;
+      assign {old_exponent, old_leads, old_row, old_carry, old_special} = '0;
+    end
+
     mxtc_term_adder u_term_adder (
         .clk_i               (clk_i),
         .load_i              (load_i[1]),
@@ -163,14 +180,18 @@ module mxtc_adder_tree #(
         .exponents_i         (term_exponents_q),
         .scale_significands_i(scale_significands_q),
         .scale_exponents_i   (scale_exponents_q),
-        .align_exponent_i    (align_exponent_o),
+        .terms_exponent_i    (terms_exponent_q),
+        .old_exponent_i      (old_exponent),
+        .old_leads_i         (old_leads),
+        .old_row_i           (old_row),
+        .old_carry_i         (old_carry),
         .sum_o               (sum_o)
     );
 
     always_ff @(posedge clk_i) begin
       if (load_i[1]) begin
-        exponent_o <= align_exponent_o;
-        special_o  <= special_q;
+        exponent_o <= old_leads ? old_exponent : terms_exponent_q;
+        special_o  <= special_q | old_special;
       end
     end
   end

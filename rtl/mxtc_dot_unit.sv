@@ -79,9 +79,9 @@ module mxtc_dot_unit #(
   );
 
   logic [mxtc_cfg::TreeBits-1:0] tree_sum;
-  logic signed [mxtc_cfg::ExponentBits-1:0] tree_exponent, old_exponent, align_exponent;
+  logic signed [mxtc_cfg::ExponentBits-1:0] tree_exponent;
   logic [1:0] tree_special;
-  logic old_live;
+  logic [mxtc_cfg::InnerBits-1:0] old;
 
   mxtc_adder_tree u_adder_tree (
       .clk_i                 (clk_i),
@@ -96,27 +96,23 @@ module mxtc_dot_unit #(
       .product_zeros_i       (product_zeros),
       .plus_infinities_i     (plus_infinities),
       .minus_infinities_i    (minus_infinities),
-      .old_live_i            (old_live),
-      .old_exponent_i        (old_exponent),
-      .align_exponent_o      (align_exponent),
+      .old_i                 (old),
       .sum_o                 (tree_sum),
       .exponent_o            (tree_exponent),
       .special_o             (tree_special)
   );
 
   mxtc_accumulator u_accumulator (
-      .clk_i           (clk_i),
-      .load_i          (load),
-      .promote_i       (promote_i),
-      .first_i         (loads_state),
-      .state_i         (state_i),
-      .old_live_o      (old_live),
-      .old_exponent_o  (old_exponent),
-      .align_exponent_i(align_exponent),
-      .sum_i           (tree_sum),
-      .exponent_i      (tree_exponent),
-      .special_i       (tree_special),
-      .state_o         (result_o)
+      .clk_i     (clk_i),
+      .load_i    (load),
+      .promote_i (promote_i),
+      .first_i   (loads_state),
+      .state_i   (state_i),
+      .old_o     (old),
+      .sum_i     (tree_sum),
+      .exponent_i(tree_exponent),
+      .special_i (tree_special),
+      .state_o   (result_o)
   );
 
 endmodule

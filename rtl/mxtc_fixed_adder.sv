@@ -65,27 +65,49 @@ module mxtc_fixed_adder #(
   // Add //
   /////////
 
-  logic [Bits+1:0] floored, rounded;
+  logic [Bits+1:0] old, whole, floored, rounded;
   logic sum_negative, inexact, up, overflow;
+  logic [Bits-1:0] stored;
   logic [1:0] special;
 
-  assign floored = {{2{old_i[Bits-1]}}, old_i} + {whole_q[Bits], whole_q};
+  assign old   = {{2{old_i[Bits-1]}}, old_i};
+  assign whole = {whole_q[Bits], whole_q};
+
+  // The two adders differ only in their carries, and synthesis shares the rest.
+  mxtc_adder #(
+      .Bits(Bits + 2)
+  ) u_floor (
+      .a_i    (old),
+      .b_i    (whole),
+      .carry_i(1'b0),
+      .sum_o  (floored)
+  );
+
   assign sum_negative = huge_q ? negative_q : floored[Bits+1];
   assign inexact = half_q || sticky_q;
   assign up = Rounding == mxtc_pkg::NearestEven && half_q && (sticky_q || floored[0]) ||
               Rounding == mxtc_pkg::NearestAway && half_q && (sticky_q || !sum_negative) ||
               Rounding == mxtc_pkg::TowardZero && inexact && sum_negative ||
               Rounding == mxtc_pkg::ToOdd && inexact && !floored[0];
-  assign rounded = floored + {{Bits + 1{1'b0}}, up};
+
+  mxtc_adder #(
+      .Bits(Bits + 2)
+  ) u_round (
+      .a_i    (old),
+      .b_i    (whole),
+      .carry_i(up),
+      .sum_o  (rounded)
+  );
+
   assign overflow = huge_q || rounded[Bits+1:Bits] != {2{rounded[Bits-1]}};
   assign special = special_q | old_special_i;
+  assign stored = Saturates && overflow ? {sum_negative, {Bits - 1{!sum_negative}}}
+                                        : rounded[Bits-1:0];
 
   always_ff @(posedge clk_i) begin
     if (load_i[1]) begin
       special_o <= special;
-      if (special != mxtc_pkg::Finite) sum_o <= '0;
-      else if (Saturates && overflow) sum_o <= {sum_negative, {Bits - 1{!sum_negative}}};
-      else sum_o <= rounded[Bits-1:0];
+      sum_o     <= special == mxtc_pkg::Finite ? stored : '0;
     end
   end
 

@@ -1,9 +1,10 @@
-// Adds a term of any width to a float, with one rounding. Its four registers follow these steps:
+// Adds a term of any width to a float, with one rounding. Its five registers follow these steps:
 //
 //   0  normalise the term
 //   1  take old_i, and shift whichever has the lesser exponent
 //   2  add
-//   3  normalise and round
+//   3  normalise the sum
+//   4  round
 module mxtc_float_adder #(
     parameter int FieldBits = 8,
     parameter int MantissaBits = 23,
@@ -15,7 +16,7 @@ module mxtc_float_adder #(
     parameter int TopOffset = 0  // the term's top bit has the biased exponent exponent_i + this
 ) (
     input  logic                                   clk_i,
-    input  logic        [                     3:0] load_i,
+    input  logic        [                     4:0] load_i,
     input  logic                                   sign_i,
     input  logic        [            TermBits-1:0] magnitude_i,
     input  logic signed [        ExponentBits-1:0] exponent_i,
@@ -41,7 +42,7 @@ module mxtc_float_adder #(
 
   mxtc_normalizer #(
       .Bits(TermBits)
-  ) u_normalizer (
+  ) u_term_normalizer (
       .value_i(magnitude_i),
       .limit_i({$clog2(TermBits) {1'b1}}),
       .value_o(term_d),
@@ -122,10 +123,30 @@ module mxtc_float_adder #(
   /////////
 
   // Subtraction is in ones' complement: x + ~y is x - y - 1, and the inverse of that is y - x.
-  logic [SumBits-1:0] total;
+  logic [SumBits-1:0] augend, addend, total, completed;
   logic trailing_wins;
 
-  assign total = {1'b0, leading_q, 3'b000} + ({1'b0, trailing_q} ^ {SumBits{subtracts_q}});
+  assign augend = {1'b0, leading_q, 3'b000};
+  assign addend = {1'b0, trailing_q} ^ {SumBits{subtracts_q}};
+
+  // The two adders differ only in their carries, and synthesis shares the rest.
+  mxtc_adder #(
+      .Bits(SumBits)
+  ) u_add (
+      .a_i    (augend),
+      .b_i    (addend),
+      .carry_i(1'b0),
+      .sum_o  (total)
+  );
+  mxtc_adder #(
+      .Bits(SumBits)
+  ) u_complete (
+      .a_i    (augend),
+      .b_i    (addend),
+      .carry_i(subtracts_q),
+      .sum_o  (completed)
+  );
+
   assign trailing_wins = subtracts_q && total[SumBits-1];
 
   logic [SumBits-1:0] sum_q;
@@ -136,38 +157,61 @@ module mxtc_float_adder #(
   always_ff @(posedge clk_i) begin
     if (load_i[2]) begin
       sum_sign_q     <= leading_sign_q ^ trailing_wins;
-      sum_q          <= trailing_wins ? ~total : total + SumBits'(subtracts_q);
+      sum_q          <= trailing_wins ? ~total : completed;
       sum_exponent_q <= leading_exponent_q;
       sum_special_q  <= special_q;
     end
   end
 
-  ///////////
-  // Round //
-  ///////////
+  /////////////////////////
+  // Normalise and round //
+  /////////////////////////
 
+  logic [MantissaBits+2:0] normal_d, normal_q;
+  logic [ExponentBits-1:0] normal_exponent_d, normal_exponent_q;
+  logic normal_sign_q;
+  logic [1:0] normal_special_q;
   logic [FieldBits+MantissaBits:0] rounded;
 
-  mxtc_float_rounder #(
-      .FieldBits     (FieldBits),
+  mxtc_float_normalizer #(
       .MantissaBits  (MantissaBits),
-      .Rounding      (Rounding),
-      .Subnormals    (Subnormals),
-      .Saturates     (Saturates),
       .SumBits       (SumBits),
       .ExponentBits  (ExponentBits),
       .TopOffset     (1),
       .LowestExponent(1)
-  ) u_rounder (
-      .sign_i     (sum_sign_q),
-      .magnitude_i(sum_q),
-      .exponent_i (sum_exponent_q),
-      .special_i  (sum_special_q),
-      .float_o    (rounded)
+  ) u_sum_normalizer (
+      .magnitude_i  (sum_q),
+      .exponent_i   (sum_exponent_q),
+      .significand_o(normal_d),
+      .exponent_o   (normal_exponent_d)
   );
 
   always_ff @(posedge clk_i) begin
-    if (load_i[3]) sum_o <= rounded;
+    if (load_i[3]) begin
+      normal_sign_q     <= sum_sign_q;
+      normal_q          <= normal_d;
+      normal_exponent_q <= normal_exponent_d;
+      normal_special_q  <= sum_special_q;
+    end
+  end
+
+  mxtc_float_rounder #(
+      .FieldBits   (FieldBits),
+      .MantissaBits(MantissaBits),
+      .Rounding    (Rounding),
+      .Subnormals  (Subnormals),
+      .Saturates   (Saturates),
+      .ExponentBits(ExponentBits)
+  ) u_rounder (
+      .sign_i       (normal_sign_q),
+      .significand_i(normal_q),
+      .exponent_i   (normal_exponent_q),
+      .special_i    (normal_special_q),
+      .float_o      (rounded)
+  );
+
+  always_ff @(posedge clk_i) begin
+    if (load_i[4]) sum_o <= rounded;
   end
 
 endmodule

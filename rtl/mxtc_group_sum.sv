@@ -21,7 +21,7 @@ module mxtc_group_sum #(
 
   logic [SumBits*Lanes-1:0] rows;
   logic [SumBits*Kept-1:0] kept;
-  logic [SumBits-1:0] rows_sum;
+  logic [SumBits-1:0] correction;
   logic [$clog2(Lanes):0] negatives;
 
   for (genvar lane = 0; lane < Lanes; lane++) begin : g_lane
@@ -54,7 +54,14 @@ module mxtc_group_sum #(
       .count_o(negatives)
   );
 
-  assign rows_sum = kept[0+:SumBits] + SumBits'(kept >> SumBits);
-  assign sum_o = rows_sum + SumBits'(negatives) - (SumBits'(negatives) << ProductBits);
+  assign correction = SumBits'(negatives) - (SumBits'(negatives) << ProductBits);
+
+  mxtc_row_adder #(
+      .Rows(Kept + 1),
+      .Bits(SumBits)
+  ) u_adder (
+      .rows_i({correction, kept}),
+      .sum_o (sum_o)
+  );
 
 endmodule

@@ -1,10 +1,10 @@
 // Adds the accumulator to the outer FP32 sum and clears it. A step that is not promoted goes
-// through the same four registers and adds zero. outer_i is taken with the second of them.
+// through the same five registers and adds zero. outer_i is taken with the second of them.
 module mxtc_promotion #(
     parameter int InnerBits = mxtc_cfg::InnerBits
 ) (
     input  logic                 clk_i,
-    input  logic [          3:0] load_i,
+    input  logic [          4:0] load_i,
     input  logic                 promote_i,
     input  logic [InnerBits-1:0] inner_i,
     input  logic [         31:0] outer_i,
@@ -67,7 +67,7 @@ module mxtc_promotion #(
 
   mxtc_delay #(
       .Bits     (InnerBits),
-      .Registers(4)
+      .Registers(5)
   ) u_inner (
       .clk_i  (clk_i),
       .load_i (load_i),

@@ -17,7 +17,12 @@ module mxtc_term_adder #(
     input  logic        [  ProductExponentBits*Terms-1:0] exponents_i,
     input  logic        [ScaleSignificandBits*Blocks-1:0] scale_significands_i,
     input  logic        [   ScaleExponentBits*Blocks-1:0] scale_exponents_i,
-    input  logic signed [               ExponentBits-1:0] align_exponent_i,
+    input  logic signed [               ExponentBits-1:0] terms_exponent_i,
+    // An accumulator that is aligned with the terms
+    input  logic signed [               ExponentBits-1:0] old_exponent_i,
+    input  logic                                          old_leads_i,
+    input  logic        [                    SumBits-1:0] old_row_i,
+    input  logic                                          old_carry_i,
     output logic        [                    SumBits-1:0] sum_o
 );
 
@@ -25,7 +30,7 @@ module mxtc_term_adder #(
   localparam int AlignedBits = mxtc_cfg::AlignedBits;
   localparam int ScaledBits = TermBits + (ScaleSignificandBits == 1 ? 0 : ScaleSignificandBits);
   localparam int TreeRows = mxtc_cfg::TreeRows;
-  localparam int LastRows = TreeRows == 1 ? 1 : 2;
+  localparam int Rows = Terms + (mxtc_cfg::AlignsAccumulator ? 1 : 0);
   localparam int CountBits = $clog2(Terms) + 1;
   // A block this far below the alignment exponent loses even its largest term.
   localparam int DistanceBits =
@@ -35,41 +40,53 @@ module mxtc_term_adder #(
   // A step of one exact term has that term's exponent, and moves nowhere.
   localparam bit Shifts = mxtc_cfg::Aligns || Terms > 1;
 
-  logic [SumBits*Terms-1:0] rows;
+  logic [SumBits*Rows-1:0] rows;
   logic [Terms-1:0] carries;
   logic [SumBits*TreeRows-1:0] rows_d, rows_q;
   logic [CountBits-1:0] negatives_d, negatives_q, carried_d, carried_q;
-  logic [SumBits*LastRows-1:0] last_rows;
-  logic [SumBits-1:0] rows_sum;
+  logic old_carry_q;
+  logic [SumBits-1:0] correction;
 
   for (genvar block = 0; block < Blocks; block++) begin : g_block
     logic [ScaleSignificandBits-1:0] scale_significand;
-    logic [ScaleExponentBits-1:0] scale_exponent;
-    logic [GapBits-1:0] gap;
-    logic [DistanceBits-1:0] block_distance;
+    logic [GapBits-1:0] exponent, terms_gap, old_gap;
+    logic [DistanceBits-1:0] terms_distance, old_distance, block_distance;
 
     assign scale_significand =
         scale_significands_i[ScaleSignificandBits*block+:ScaleSignificandBits];
-    assign scale_exponent = scale_exponents_i[ScaleExponentBits*block+:ScaleExponentBits];
-    assign gap = GapBits'(align_exponent_i) - (GapBits'(scale_exponent) + GapBits'(Offset));
+    assign exponent =
+        GapBits'(scale_exponents_i[ScaleExponentBits*block+:ScaleExponentBits]) + GapBits'(Offset);
+
+    // Both distances are worked out while the two exponents are still being compared.
+    assign terms_gap = Shifts ? GapBits'(terms_exponent_i) - exponent : '0;
+    assign old_gap = GapBits'(old_exponent_i) - exponent;
 
     mxtc_clamp #(
         .InBits (GapBits),
         .OutBits(DistanceBits)
-    ) u_distance (
-        .value_i(Shifts ? gap : '0),
-        .value_o(block_distance)
+    ) u_terms_distance (
+        .value_i(terms_gap),
+        .value_o(terms_distance)
     );
+    mxtc_clamp #(
+        .InBits (GapBits),
+        .OutBits(DistanceBits)
+    ) u_old_distance (
+        .value_i(old_gap),
+        .value_o(old_distance)
+    );
+
+    assign block_distance = old_leads_i ? old_distance : terms_distance;
 
     for (genvar i = 0; i < BlockTerms; i++) begin : g_term
       localparam int Term = BlockTerms * block + i;
       logic [ScaledBits-1:0] scaled;
-      logic [ProductExponentBits-1:0] exponent;
+      logic [ProductExponentBits-1:0] own_exponent;
       logic [AlignedBits-1:0] row;
 
       assign scaled =
           ScaledBits'(magnitudes_i[TermBits*Term+:TermBits]) * ScaledBits'(scale_significand);
-      assign exponent = exponents_i[ProductExponentBits*Term+:ProductExponentBits];
+      assign own_exponent = exponents_i[ProductExponentBits*Term+:ProductExponentBits];
 
       // The distance of a dropped term may wrap, but its magnitude is zero.
       mxtc_aligner #(
@@ -80,7 +97,7 @@ module mxtc_term_adder #(
       ) u_aligner (
           .sign_i     (signs_i[Term]),
           .magnitude_i(scaled),
-          .distance_i (block_distance - DistanceBits'(exponent)),
+          .distance_i (block_distance - DistanceBits'(own_exponent)),
           .row_o      (row),
           .carry_o    (carries[Term])
       );
@@ -89,11 +106,19 @@ module mxtc_term_adder #(
     end
   end
 
+  if (mxtc_cfg::AlignsAccumulator) begin : g_old
+    assign rows[SumBits*Terms+:SumBits] = old_row_i;
+  end else begin : g_no_old
+    logic [SumBits-1:0] unused_row;
+
+    assign unused_row = old_row_i;
+  end
+
   mxtc_compressor #(
-      .Rows(Terms),
+      .Rows(Rows),
       .Kept(TreeRows),
       .Bits(SumBits)
-  ) u_first_compressor (
+  ) u_compressor (
       .rows_i(rows),
       .rows_o(rows_d)
   );
@@ -117,19 +142,19 @@ module mxtc_term_adder #(
       rows_q      <= rows_d;
       negatives_q <= negatives_d;
       carried_q   <= carried_d;
+      old_carry_q <= old_carry_i;
     end
   end
 
-  mxtc_compressor #(
-      .Rows(TreeRows),
-      .Kept(LastRows),
-      .Bits(SumBits)
-  ) u_last_compressor (
-      .rows_i(rows_q),
-      .rows_o(last_rows)
-  );
+  assign correction =
+      SumBits'(carried_q) + SumBits'(old_carry_q) - (SumBits'(negatives_q) << AlignedBits);
 
-  assign rows_sum = last_rows[0+:SumBits] + SumBits'(last_rows >> SumBits);
-  assign sum_o = rows_sum + SumBits'(carried_q) - (SumBits'(negatives_q) << AlignedBits);
+  mxtc_row_adder #(
+      .Rows(TreeRows + 1),
+      .Bits(SumBits)
+  ) u_adder (
+      .rows_i({correction, rows_q}),
+      .sum_o (sum_o)
+  );
 
 endmodule

@@ -7,7 +7,7 @@ namespace mxtc {
 namespace {
 
 // Registers of the float adder in rtl/: one that normalises the term, then those of the loop.
-constexpr int float_adder_registers = 4;
+constexpr int float_adder_registers = 5;
 // Compressing further before the tree's second register would lengthen the slowest stage.
 constexpr int most_tree_rows = 7;
 
@@ -99,8 +99,11 @@ void derive_tree(const Design& design, Widths& widths) {
   // Cutting toward minus infinity can carry a term's magnitude into one more bit.
   const bool grows = datapath.align_bits && datapath.align_rounding == Rounding::down;
   widths.tree_bits = widths.aligned_bits + ceil_log2(widths.terms) + (grows ? 2 : 1);
+  const int accumulator_terms = design.aligns_accumulator() ? 1 : 0;
+  widths.tree_bits += accumulator_terms;
   widths.tree_registers = datapath.align_bits || widths.terms > 1 || e4m3_scales ? 2 : 1;
-  widths.tree_rows = widths.tree_registers == 1 ? 0 : std::min(widths.terms, most_tree_rows);
+  widths.tree_rows =
+      widths.tree_registers == 1 ? 0 : std::min(widths.terms + accumulator_terms, most_tree_rows);
 }
 
 void derive_exact_accumulator(const Design& design, Widths& widths) {
@@ -130,7 +133,7 @@ void derive_accumulator(const Design& design, Widths& widths) {
       widths.exponent_bias = accumulator.layout().max_exponent();
       // A float adder has a carry above its operands, and guard, round and sticky bits below.
       widths.sum_bits = design.aligns_accumulator()
-                            ? widths.tree_bits
+                            ? widths.tree_bits - 1
                             : std::max(widths.tree_bits - 1, accumulator.mantissa_bits + 1) + 4;
       break;
     case AccumulatorKind::fixed:
@@ -169,8 +172,8 @@ int exponent_bits(const Design& design, const Widths& widths) {
 
 void derive_pipeline(const Design& design, Widths& widths) {
   if (design.aligns_accumulator()) {  // the loop runs through the tree's second register
-    widths.interleave = 3;
-    widths.registers = widths.tree_registers + 2;
+    widths.interleave = 4;
+    widths.registers = widths.tree_registers + 3;
   } else if (design.accumulator.kind == AccumulatorKind::floating) {
     widths.interleave = float_adder_registers - 1;
     widths.registers = widths.tree_registers + float_adder_registers;

@@ -28,7 +28,7 @@ struct Widths {
   int term_fraction_bits = 0;  // of a scaled term, below its nominal exponent
   int aligned_bits = 0;        // a term's magnitude after alignment
   int tree_rows = 0;           // carry-save rows in the tree's second register, if it has one
-  int tree_bits = 0;           // the signed sum of a step's terms
+  int tree_bits = 0;           // the signed sum of a step's terms, an aligned accumulator included
   int tree_fraction_bits = 0;  // of that sum, below the exponent that goes with it
   int lowest_exponent = 0;     // the range of that exponent, nominal
   int highest_exponent = 0;
