@@ -12,20 +12,12 @@ HWY_BEFORE_NAMESPACE();
 namespace mxtc::kernels::HWY_NAMESPACE {
 namespace {
 
-// Calls visit(index) for each vector of `count` doubles, which are whole rows.
-template <class Visit>
-HWY_INLINE void for_each_vector(int count, const Visit& visit) {
-  for (ptrdiff_t row = 0; row < count; row += width) {
-    MXTC_UNROLL for (int column = 0; column < width; column += double_lanes) visit(row + column);
-  }
-}
-
 template <class Change>
 HWY_INLINE void transform(const Numbers& numbers, const Change& change) {
-  double* values = numbers.high;
-  for_each_vector(numbers.count, [&](ptrdiff_t at) HWY_ATTR {
-    Store(change(Load(f64, values + at)), f64, values + at);
-  });
+  for (double *row = numbers.high, *end = row + numbers.count; row < end; row += width) {
+    MXTC_UNROLL for (int at = 0; at < width; at += double_lanes)
+        Store(change(Load(f64, row + at)), f64, row + at);
+  }
 }
 
 HWY_INLINE Pair load_pair(const Numbers& numbers, ptrdiff_t at) {
@@ -40,35 +32,65 @@ HWY_INLINE void store_pair(Pair pair, Doubles rough, const Numbers& numbers, ptr
   Store(IfThenElseZero(finite, pair.low), f64, numbers.low + at);
 }
 
+// Rounds to `mantissa_bits`, with no subnormals, on the bits of the double.
 template <Rounding mode>
-void store_floats(const Accumulator& accumulator, const Method& method, const Numbers& sums) {
-  const FloatLayout layout = accumulator.layout();
-  const int64_t mantissa = int64_t{layout.mantissa_bits} << 52;
-  const Doubles least_normal = Set(f64, power_of_two(layout.min_exponent()));
-  const auto round = [&](Doubles x) HWY_ATTR {
-    const Doubles power = Max(binade(x), least_normal);
-    if constexpr (mode == Rounding::nearest_even) {
-      // 1.5 * 2^52 units. For a special it wraps to some finite value, which does no harm.
-      const Doubles shifter = add_to_bits(power, (int64_t{105} << 51) - mantissa);
-      return x + shifter - shifter;
-    } else {
-      return round_to<mode>(x, add_to_bits(Min(power, Set(f64, 0x1p900)), -mantissa));
-    }
-  };
+HWY_INLINE Doubles round_normal(Doubles x, int mantissa_bits) {
+  const int64_t unit = int64_t{1} << (52 - mantissa_bits);
+  const auto below = Set(i64, unit - 1);
+  auto bits = BitCast(i64, x);
+  static_assert(mode != Rounding::nearest_even, "the hardware does that sooner");
+  if constexpr (mode == Rounding::nearest_away) {
+    bits += Set(i64, unit / 2);
+  } else if constexpr (mode == Rounding::down) {
+    bits += IfThenElseZero(bits < Zero(i64), below);
+  } else if constexpr (mode == Rounding::to_odd) {
+    bits = Or(bits, And(bits, below) + below);
+  }
+  return BitCast(f64, AndNot(below, bits));
+}
 
-  if (!method.overflows) {
-    transform(sums, round);
-  } else if (accumulator.overflow == Overflow::infinity) {
+template <Rounding mode>
+HWY_INLINE Doubles round_with_subnormals(Doubles x, int mantissa_bits, Doubles least_normal) {
+  const int64_t mantissa = int64_t{mantissa_bits} << 52;
+  const Doubles power = max_power(binade(x), least_normal);
+  if constexpr (mode == Rounding::nearest_even) {
+    // 1.5 * 2^52 units. For a special it wraps to some finite value, which does no harm.
+    const Doubles shifter = add_to_bits(power, (int64_t{105} << 51) - mantissa);
+    return x + shifter - shifter;
+  } else {
+    return round_to<mode>(x, add_to_bits(min_power(power, Set(f64, 0x1p900)), -mantissa));
+  }
+}
+
+template <class Round>
+HWY_INLINE void round_and_limit(const Accumulator& accumulator, const Method& method,
+                                const Numbers& sums, const Round& round) {
+  const FloatLayout layout = accumulator.layout();
+  if (!method.overflows) return transform(sums, round);
+  if (accumulator.overflow == Overflow::infinity) {
     // Moves the layout's range up to the double's, and back.
     const Doubles up = Set(f64, power_of_two(1023 - layout.max_exponent()));
     const Doubles back = invert(up);
-    transform(sums, [&](Doubles x) HWY_ATTR { return round(x) * up * back; });
-  } else {
-    const Doubles largest =
-        Set(f64, (2 - power_of_two(-layout.mantissa_bits)) * power_of_two(layout.max_exponent()));
-    transform(sums, [&](Doubles x) HWY_ATTR {
-      return IfThenElse(binade(x) == Inf(f64), x, Clamp(round(x), Neg(largest), largest));
+    return transform(sums, [&](Doubles x) HWY_ATTR { return round(x) * up * back; });
+  }
+  const Doubles largest =
+      Set(f64, (2 - power_of_two(-layout.mantissa_bits)) * power_of_two(layout.max_exponent()));
+  const auto saturate = [&](Doubles x) HWY_ATTR { return Clamp(round(x), Neg(largest), largest); };
+  if (!method.has_specials) return transform(sums, saturate);
+  transform(sums, [&](Doubles x) HWY_ATTR { return IfThenElse(IsFinite(x), saturate(x), x); });
+}
+
+template <Rounding mode>
+void store_floats(const Accumulator& accumulator, const Method& method, const Numbers& sums) {
+  const int mantissa_bits = accumulator.mantissa_bits;
+  const Doubles least_normal = Set(f64, power_of_two(accumulator.layout().min_exponent()));
+  if (mode == Rounding::nearest_even || method.underflows) {
+    round_and_limit(accumulator, method, sums, [&](Doubles x) HWY_ATTR {
+      return round_with_subnormals<mode>(x, mantissa_bits, least_normal);
     });
+  } else if constexpr (mode != Rounding::nearest_even) {
+    round_and_limit(accumulator, method, sums,
+                    [&](Doubles x) HWY_ATTR { return round_normal<mode>(x, mantissa_bits); });
   }
   if (method.flushes) {
     transform(sums, [&](Doubles x) HWY_ATTR { return IfThenZeroElse(Abs(x) < least_normal, x); });
@@ -138,15 +160,35 @@ void store_rounded(const Accumulator& accumulator, const Method& method, const N
   }
 }
 
+// Most sums are exact though nothing proved it, and checking that costs half of rounding to odd.
+void add_to_odd(double* steps, int count, double* totals) {
+  for (const double* end = steps + count; steps < end; steps += width, totals += width) {
+    Doubles sums[4];
+    auto exact = FirstN(f64, double_lanes);
+    MXTC_UNROLL for (int v = 0; v < 4; ++v) {
+      const Doubles old = Load(f64, totals + v * double_lanes);
+      const Doubles step = Load(f64, steps + v * double_lanes);
+      sums[v] = old + step;
+      // Taking the larger from the sum is exact, and leaves the smaller only if the sum was.
+      exact = And(exact, And(sums[v] - old == step, sums[v] - step == old));
+    }
+    const bool all_exact = AllTrue(f64, exact);
+    MXTC_UNROLL for (int v = 0; v < 4; ++v) {
+      const int at = v * double_lanes;
+      Store(
+          HWY_LIKELY(all_exact) ? sums[v] : odd_sum(Load(f64, totals + at), Load(f64, steps + at)),
+          f64, totals + at);
+      Store(Zero(f64), f64, steps + at);
+    }
+  }
+}
+
 }  // namespace
 
 void add_sums(const Numbers sums, const Numbers accumulators) {
   double* totals = accumulators.high;
   if (accumulators.low == nullptr && sums.low == nullptr) {
-    return for_each_vector(sums.count, [&](ptrdiff_t at) HWY_ATTR {
-      Store(odd_sum(Load(f64, totals + at), Load(f64, sums.high + at)), f64, totals + at);
-      Store(Zero(f64), f64, sums.high + at);
-    });
+    return add_to_odd(sums.high, sums.count, totals);
   }
   for (int at = 0; at < sums.count; at += double_lanes) {
     const Pair old = load_pair(accumulators, at);

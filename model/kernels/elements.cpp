@@ -56,6 +56,14 @@ class Encoder {
         // The code after the largest is NaN or infinity.
         limit_(code_table(type).top_code + (overflows_ ? 1 : 0)) {}
 
+  // Whether an error of a few last bits could change a code. No tie has more bits than a
+  // significand and one more.
+  HWY_INLINE bool may_be_near_tie(Floats x) const {
+    const Ints rest =
+        And(BitCast(i32, x) + Set(i32, 4), Set(i32, (1 << (22 - type_.fraction_bits)) - 1));
+    return !AllFalse(i32, And(rest<Set(i32, 8), BitCast(i32, Abs(x))> Zero(i32)));
+  }
+
   HWY_INLINE Ints operator()(Floats x) const {
     const int dropped_bits = 23 - type_.fraction_bits;
     Ints bits = BitCast(i32, Abs(x));
@@ -210,10 +218,16 @@ class Quantizer {
                          uint8_t* codes) const {
     const Encoder encode = encode_;
     for (int block = 0, at = 0; block < blocks; ++block) {
-      const Doubles inverse = Set(f64, inverses[block]);
+      const double inverse = inverses[block];
+      const auto rough_inverse = static_cast<float>(inverse);
+      const bool estimates = std::isnormal(rough_inverse);
       for (const int end = at + length; at < end; at += float_lanes) {
         prefetch(x + at);
-        store_bytes(encode(quotient(x + at, inverse)), codes + at);
+        Floats value = LoadU(f32, x + at) * Set(f32, rough_inverse);
+        if (HWY_UNLIKELY(!estimates || encode.may_be_near_tie(value))) {
+          value = quotient(x + at, Set(f64, inverse));
+        }
+        store_bytes(encode(value), codes + at);
       }
     }
   }

@@ -10,14 +10,21 @@ namespace mxtc {
 namespace kernels {
 namespace {
 
-// A patch packs its own operands, which costs a few percent at this size and shares nothing.
-constexpr int64_t largest_patch = 512;
-// The packed rows of A should stay in the second-level cache.
-constexpr int64_t packed_bytes = 256 << 10;
-// Every step and every block divides it.
-constexpr int64_t least_chunk = 256;
+// A patch packs its own operands and shares nothing, so it pays to make it large. Its rows of A,
+// once packed, should stay in a near cache.
+constexpr int64_t packed_bytes = 2 << 20;
+constexpr int64_t most_rows = 1024;
+// Each tile keeps its state between chunks, which limits a patch that has several.
+constexpr int64_t most_chunked_columns = 512;
 // Fewer products than this are not worth waking a thread for.
 constexpr int64_t least_task = 1 << 21;
+
+int packed_element_bytes(const Scheme& scheme) {
+  return scheme.multiplies_bytes() ? 1 : scheme.multiplier == Multiplier::words ? 2 : 8;
+}
+
+// The elements of K that are packed at a time. Every step and every block divides it.
+int64_t chunk_length(const Scheme& scheme) { return 4096 / packed_element_bytes(scheme); }
 
 // A thread's memory. It is bounded by the patch and the chunk, whatever the GEMM's size.
 class Worker {
@@ -27,7 +34,7 @@ class Worker {
     const int64_t rows = ceil_div(patch.a.rows, width);
     const int64_t columns = ceil_div(patch.b.rows, width);
     const int64_t k = round_up(patch.a.k, scheme.design.datapath.lanes);
-    const int64_t chunk = chunk_length(scheme, rows * width);
+    const int64_t chunk = chunk_length(scheme);
     // With one chunk, each tile finishes before the next starts.
     const bool one_chunk = k <= chunk;
     grow(tiles_, one_chunk ? 1 : rows * columns);
@@ -66,77 +73,82 @@ class Worker {
     if (items.size() < size) items.resize(size);
   }
 
-  static int64_t chunk_length(const Scheme& scheme, int64_t rows) {
-    const int element_bytes = scheme.multiplies_bytes()                ? 1
-                              : scheme.multiplier == Multiplier::words ? 2
-                                                                       : 8;
-    const int64_t fitting = packed_bytes / (std::max<int64_t>(rows, 64) * element_bytes);
-    return std::max(fitting / least_chunk, int64_t{1}) * least_chunk;
-  }
-
   std::vector<Panel> a_panels_;
   std::vector<PanelRanges> a_ranges_;
   Panel b_panel_;
   std::vector<Tile> tiles_;
 };
 
+Design with_operands_swapped(Design design) {
+  std::swap(design.a, design.b);
+  return design;
+}
+
 // The patches of a GEMM, numbered.
 class Partition {
  public:
-  Partition(const Gemm& gemm, float* d, int width)
-      : gemm_(gemm), d_(d), batches_(gemm.batches()), m_(gemm.m()) {
-    if (batches_stack()) {
-      m_ *= batches_;
-      batches_ = 1;
-    }
-    const auto side = [width](int64_t length, int64_t parts) {
-      return round_up(ceil_div(length, parts), width);
+  Partition(const Gemm& gemm, const Simd& simd, float* d)
+      : gemm_(gemm),
+        d_(d),
+        batches_(batches_stack(gemm) ? 1 : gemm.batches()),
+        m_(gemm.batches() / batches_ * gemm.m()),
+        // The kernels skip the rows that a tile lacks, but not the columns.
+        transposed_(gemm.n() < std::min<int64_t>(m_, simd.width)),
+        scheme_(transposed_ ? with_operands_swapped(gemm.design()) : gemm.design(), simd) {
+    const int64_t height = transposed_ ? gemm.n() : m_;
+    const int64_t breadth = transposed_ ? m_ : gemm.n();
+    const auto side = [&simd](int64_t length, int64_t most) {
+      return round_up(ceil_div(length, ceil_div(length, most)), simd.width);
     };
-    rows_ = side(m_, ceil_div(m_, largest_patch));
-    columns_ = side(gemm.n(), ceil_div(gemm.n(), largest_patch));
-    // Several patches a thread even out their ends.
-    while (std::max(rows_, columns_) > width && products() >= 2 * least_task && too_few()) {
+    const int64_t chunk = std::clamp<int64_t>(gemm.k(), 1, chunk_length(scheme_));
+    rows_ = side(height, std::min(most_rows, packed_bytes / chunk / packed_element_bytes(scheme_)));
+    columns_ = side(breadth, gemm.k() > chunk ? most_chunked_columns : 16 * most_chunked_columns);
+    for (;;) {
+      down_ = ceil_div(height, rows_);
+      across_ = ceil_div(breadth, columns_);
       int64_t& longer = rows_ > columns_ ? rows_ : columns_;
-      longer = side(longer, 2);
+      if (longer == simd.width || products() < 2 * least_task || has_enough_patches()) break;
+      longer = round_up(longer / 2, simd.width);
     }
   }
 
-  int64_t size() const { return batches_ * ceil_div(m_, rows_) * ceil_div(gemm_.n(), columns_); }
+  const Scheme& scheme() const { return scheme_; }
+  int64_t size() const { return batches_ * down_ * across_; }
   // In one patch, padding included.
   int64_t products() const { return rows_ * columns_ * std::max<int64_t>(gemm_.k(), 64); }
 
   Patch operator[](int64_t index) const {
-    const int64_t n = gemm_.n();
-    const int64_t across = ceil_div(n, columns_);
-    const int64_t down = ceil_div(m_, rows_);
-    const int64_t batch = index / across / down;
-    Patch whole{gemm_.a(batch), gemm_.b(batch), gemm_.c(batch), d_ + batch * m_ * n, n};
+    const int64_t batch = index / across_ / down_;
+    Patch whole{
+        gemm_.a(batch), gemm_.b(batch), gemm_.c(batch), {d_ + batch * m_ * gemm_.n(), gemm_.n()}};
     whole.a.rows = m_;
-    return whole.part(index / across % down * rows_, rows_, index % across * columns_, columns_);
+    if (transposed_) whole = whole.transposed();
+    return whole.part(index / across_ % down_ * rows_, rows_, index % across_ * columns_, columns_);
   }
 
  private:
-  bool too_few() const {
-    const int threads = thread_count();
-    return threads > 1 && size() < 4 * threads;
-  }
+  // Several patches a thread even out their ends.
+  bool has_enough_patches() const { return thread_count() == 1 || size() >= 4 * thread_count(); }
 
   // Whether the batches are just more rows of A, as when a layer's weights serve them all.
-  bool batches_stack() const {
-    if (batches_ == 1 || row_count(gemm_.b_tensor().shape) != gemm_.n() ||
-        row_count(gemm_.a_tensor().shape) != batches_ * m_) {
-      return false;
-    }
-    const AddendView c = gemm_.c(0);
-    return gemm_.c(batches_ - 1).values - c.values == (batches_ - 1) * m_ * c.row_stride;
+  static bool batches_stack(const Gemm& gemm) {
+    const int64_t last = gemm.batches() - 1;
+    const AddendView c = gemm.c(0);
+    return row_count(gemm.b_tensor().shape) == gemm.n() &&
+           row_count(gemm.a_tensor().shape) == gemm.batches() * gemm.m() &&
+           gemm.c(last).values - c.values == last * gemm.m() * c.row_stride;
   }
 
   const Gemm& gemm_;
   float* d_;
   int64_t batches_;
   int64_t m_;
-  int64_t rows_ = 0;
+  bool transposed_;
+  Scheme scheme_;
+  int64_t rows_ = 0;  // of a patch
   int64_t columns_ = 0;
+  int64_t down_ = 0;  // patches in a batch
+  int64_t across_ = 0;
 };
 
 }  // namespace
@@ -153,13 +165,12 @@ FloatTensor fast_gemm(const Gemm& gemm, GemmPathCounts& counts) {
   FloatTensor d = gemm.allocate_output();
   if (d.values.empty()) return d;
 
-  const Scheme scheme(gemm.design(), simd);
-  const Partition patches(gemm, d.values.data(), simd.width);
+  const Partition patches(gemm, simd, d.values.data());
   std::mutex counting;
   run_tasks(patches.size(), ceil_div(least_task, patches.products()), [&](int64_t at, int64_t end) {
     thread_local Worker worker;
     GemmPathCounts own{};
-    for (; at < end; ++at) worker.run(scheme, patches[at], own);
+    for (; at < end; ++at) worker.run(patches.scheme(), patches[at], own);
     const std::lock_guard lock(counting);
     for (size_t path = 0; path < own.size(); ++path) counts[path] += own[path];
   });

@@ -13,8 +13,8 @@ namespace mxtc::kernels::HWY_NAMESPACE {
 namespace {
 
 template <class Products>
-constexpr bool takes_two_lanes = requires(Ints v) {
-  Products::add(v, v, v, v, v);
+constexpr bool takes_two_positions = requires {
+  &Products::add_two;
 };
 template <class Products>
 constexpr bool sums_halves = requires(Ints v) {
@@ -23,55 +23,56 @@ constexpr bool sums_halves = requires(Ints v) {
 
 // Adds two positions of the panels to a register tile.
 template <class Products, int rows>
-HWY_INLINE void add_two_lanes(const int32_t* a, const int32_t* b, Ints (&sums)[rows][2]) {
-  if constexpr (takes_two_lanes<Products>) {
+HWY_INLINE void add_two_positions(const int32_t* a, const int32_t* b, Ints (&sums)[rows][2]) {
+  const Ints from_b[2][2] = {{Load(i32, b), Load(i32, b + float_lanes)},
+                             {Load(i32, b + width), Load(i32, b + width + float_lanes)}};
+  if constexpr (takes_two_positions<Products>) {
     MXTC_UNROLL for (int row = 0; row < rows; ++row) {
-      const Ints first = Set(i32, a[row]);
-      const Ints second = Set(i32, a[width + row]);
-      MXTC_UNROLL for (int v = 0; v < 2; ++v) {
-        sums[row][v] = Products::add(sums[row][v], Load(i32, b + v * float_lanes), first,
-                                     Load(i32, b + width + v * float_lanes), second);
-      }
+      Products::add_two(sums[row], from_b, Set(i32, a[row]), Set(i32, a[width + row]));
     }
   } else {
-    MXTC_UNROLL for (int at = 0; at < 2 * width; at += width) {
-      const Ints left = Load(i32, b + at);
-      const Ints right = Load(i32, b + at + float_lanes);
+    MXTC_UNROLL for (int at = 0; at < 2; ++at) {
       MXTC_UNROLL for (int row = 0; row < rows; ++row) {
-        const Ints from_a = Set(i32, a[at + row]);
-        sums[row][0] = Products::add(sums[row][0], left, from_a);
-        sums[row][1] = Products::add(sums[row][1], right, from_a);
+        Products::add(sums[row], from_b[at], Set(i32, a[at * width + row]));
       }
     }
   }
 }
 
 // Calls sink(block, row, sums) for each segment and each row of the tile.
-template <class Products, bool bytes, class Sink>
-HWY_NOINLINE void sum_segments(const Stretch& stretch, const Sink sink) {
+template <class Products, bool bytes, int fixed_segment, class Sink>
+HWY_NOINLINE void sum_segments_of(const Stretch& stretch, const Sink sink) {
   constexpr int per_lane = bytes ? 4 : 2;
-  const int segment = stretch.scheme.segment;
+  const int segment = fixed_segment != 0 ? fixed_segment : stretch.scheme.segment;
   const int block_shift = stretch.scheme.block_shift;
   const int tile_rows = stretch.rows;
   const ptrdiff_t length = segment / per_lane * width;
   const int32_t* a = stretch.a.integers.data() + stretch.first / per_lane * width;
-  const int32_t* b = stretch.b.integers.data() + stretch.first / per_lane * width;
+  const int32_t* b = sink.b + stretch.first / per_lane * width;
   const int32_t* corrections =
-      bytes ? stretch.a.corrections.data() + stretch.first / segment * width : nullptr;
+      bytes ? stretch.a.corrections.data() + (stretch.first >> ceil_log2(segment)) * width
+            : nullptr;
 
   for (int k = stretch.first, last = stretch.last; k < last; k += segment) {
     for_row_groups<register_rows>(tile_rows, [&]<int rows>(ptrdiff_t first, Rows<rows>) HWY_ATTR {
       const auto correction = [&](int row) HWY_ATTR {
-        return bytes ? Set(i32, corrections[first + row]) : Zero(i32);
+        return Set(i32, bytes ? corrections[first + row] : 0) + Set(i32, Sink::offset);
       };
       Ints sums[rows][2];
       MXTC_UNROLL for (int row = 0; row < rows; ++row) {
         sums[row][0] = sums[row][1] = sums_halves<Products> ? Zero(i32) : correction(row);
       }
       // The first pass stands apart so that it need not add to zero.
-      add_two_lanes<Products>(a + first, b, sums);
-      for (ptrdiff_t at = 2 * width; at < length; at += 2 * width) {
-        add_two_lanes<Products>(a + first + at, b + at, sums);
+      add_two_positions<Products>(a + first, b, sums);
+      if constexpr (fixed_segment != 0 && rows > 1) {
+        MXTC_UNROLL for (int at = 2 * width; at < fixed_segment / per_lane * width;
+                         at += 2 * width) {
+          add_two_positions<Products>(a + first + at, b + at, sums);
+        }
+      } else {
+        for (ptrdiff_t at = 2 * width; at < length; at += 2 * width) {
+          add_two_positions<Products>(a + first + at, b + at, sums);
+        }
       }
       MXTC_UNROLL for (int row = 0; row < rows; ++row) {
         if constexpr (sums_halves<Products>) {
@@ -85,6 +86,18 @@ HWY_NOINLINE void sum_segments(const Stretch& stretch, const Sink sink) {
     b += length;
     if constexpr (bytes) corrections += width;
   }
+}
+
+// The usual segments get loops without branches.
+template <class Products, bool bytes, class Sink>
+void sum_segments(const Stretch& stretch, const Sink& sink) {
+  if constexpr (Sink::worth_unrolling && HWY_TARGET != HWY_SSE4) {
+    if (stretch.scheme.segment == 32) return sum_segments_of<Products, bytes, 32>(stretch, sink);
+    if constexpr (bytes) {
+      if (stretch.scheme.segment == 16) return sum_segments_of<Products, bytes, 16>(stretch, sink);
+    }
+  }
+  sum_segments_of<Products, bytes, 0>(stretch, sink);
 }
 
 template <class Sink>
@@ -106,23 +119,36 @@ void sum_integers(const Stretch& stretch, const Sink& sink) {
 #endif
 }
 
+// A sink takes each sum plus its `offset`.
 struct FloatSink {
+  static constexpr bool worth_unrolling = true;
+  static constexpr int32_t offset = 0;
+
+  const int32_t* b;
   const float* a_scales;
   const float* b_scales;
   float* accumulators;
 
   HWY_INLINE void operator()(ptrdiff_t block, ptrdiff_t row, const Ints (&sums)[2]) const {
     const Floats a_scale = Set(f32, a_scales[block * width + row]);
+    const float* b_scale = b_scales + block * width;
+    float* to = accumulators + row * width;
     MXTC_UNROLL for (int v = 0; v < 2; ++v) {
-      const Floats scale = a_scale * Load(f32, b_scales + block * width + v * float_lanes);
-      float* to = accumulators + row * width + v * float_lanes;
-      Store(MulAdd(ConvertTo(f32, sums[v]), scale, Load(f32, to)), f32, to);
+      const ptrdiff_t at = v * float_lanes;
+      const Floats scale = a_scale * Load(f32, b_scale + at);
+      Store(MulAdd(ConvertTo(f32, sums[v]), scale, Load(f32, to + at)), f32, to + at);
     }
   }
 };
 
+// Makes doubles by putting each sum, as an unsigned number, under the exponent of 2^52. That costs
+// less than a conversion, and the multiplication by A's scale takes the excess out again.
 template <bool aligned>
 struct DoubleSink {
+  static constexpr bool worth_unrolling = !aligned;
+  static constexpr int32_t offset = INT32_MIN;
+
+  const int32_t* b;
   const double* a_scales;
   const double* b_scales;
   const double* units;
@@ -130,17 +156,24 @@ struct DoubleSink {
   double* totals;
 
   HWY_INLINE void operator()(ptrdiff_t block, ptrdiff_t row, const Ints (&sums)[2]) const {
+    const Ints exponent = Set(i32, 0x43300000);
+    const Doubles excess = Set(f64, 0x1p52 + 0x1p31);
     const Doubles a_scale = Set(f64, a_scales[block * width + row]);
+    const double* b_scale = b_scales + block * width;
+    double* to = totals + row * width;
     MXTC_UNROLL for (int v = 0; v < 4; ++v) {
-      const ptrdiff_t at = row * width + v * double_lanes;
-      Doubles count = widen(sums[v / 2], v % 2);
-      Doubles worth = a_scale * Load(f64, b_scales + block * width + v * double_lanes);
+      const ptrdiff_t at = v * double_lanes;
+      const Doubles sum = BitCast(f64, v % 2 == 0 ? InterleaveLower(i32, sums[v / 2], exponent)
+                                                  : InterleaveUpper(i32, sums[v / 2], exponent));
+      Doubles count =
+          HWY_NATIVE_FMA ? MulSub(sum, a_scale, excess * a_scale) : (sum - excess) * a_scale;
+      Doubles worth = Load(f64, b_scale + at);
       if constexpr (aligned) {
-        const Doubles unit = Load(f64, units + at);
+        const Doubles unit = Load(f64, units + row * width + at);
         count = cut(count * (worth * invert(unit)), down);
         worth = unit;
       }
-      Store(MulAdd(count, worth, Load(f64, totals + at)), f64, totals + at);
+      Store(MulAdd(count, worth, Load(f64, to + at)), f64, to + at);
     }
   }
 };
@@ -148,18 +181,19 @@ struct DoubleSink {
 }  // namespace
 
 void accumulate_fused(const Stretch& stretch, float* accumulators) {
-  sum_integers(stretch, FloatSink{stretch.a.float_scales.data(), stretch.b.float_scales.data(),
-                                  accumulators});
+  sum_integers(stretch, FloatSink{stretch.b.integers.data(), stretch.a.float_scales.data(),
+                                  stretch.b.float_scales.data(), accumulators});
 }
 
 void add_integer_terms(const Stretch& stretch, const double* units, double* sums) {
+  const int32_t* b = stretch.b.interleaved_integers.data();
   const double* a_scales = stretch.a.double_scales.data();
   const double* b_scales = stretch.b.double_scales.data();
   const bool down = stretch.scheme.cuts_down();
   if (units != nullptr) {
-    sum_integers(stretch, DoubleSink<true>{a_scales, b_scales, units, down, sums});
+    sum_integers(stretch, DoubleSink<true>{b, a_scales, b_scales, units, down, sums});
   } else {
-    sum_integers(stretch, DoubleSink<false>{a_scales, b_scales, units, down, sums});
+    sum_integers(stretch, DoubleSink<false>{b, a_scales, b_scales, units, down, sums});
   }
 }
 

@@ -31,6 +31,7 @@ class Prover {
   Method choose() const {
     Method method;
     method.product_top = products_.top;
+    method.has_specials = a_.has_infinity || b_.has_infinity;
     int step_top = products_.top + log_lanes_;
     method.aligns = design_.datapath.align_bits && alignment_may_cut(step_top);
     const bool cuts_down = method.aligns && scheme_.cuts_down();
@@ -123,6 +124,7 @@ class Prover {
   void choose_float_store(Range sums, int step_top, Method& method) const {
     const FloatLayout layout = accumulator_.layout();
     method.overflows = sums.top > layout.max_exponent();
+    method.underflows = sums.low < layout.min_exponent() - layout.mantissa_bits;
     method.flushes = !accumulator_.subnormals && sums.low < layout.min_exponent();
     const bool cuts_accumulator = method.aligns && design_.aligns_accumulator();
     if (!cuts_accumulator) sums.top = limited_top(sums, step_top, layout.max_exponent() + 1);

@@ -12,6 +12,8 @@ struct Method {
   bool adds_in_place = false;  // the accumulator plus a step's terms is exact in a double
   bool stores = true;          // false where storing a sum cannot change it
   bool overflows = true;       // whether the accumulator may
+  bool underflows = true;      // whether a sum may have bits below the least subnormal
+  bool has_specials = true;    // whether an element is infinite
   bool flushes = false;        // whether it may have a subnormal to flush
   bool wide = false;           // a fixed or exact accumulator needs two doubles
   int product_top = 0;         // no scaled product is above 2^product_top

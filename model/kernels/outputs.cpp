@@ -96,15 +96,15 @@ void write_outputs(const Patch& tile, const Output& output, float* results) {
     });
   }
   if (output.format != OutputFormat::fp32) round_to_format(output, rows * width, results);
-  const bool whole_rows = tile.b.rows == width;
+  const OutputView d = tile.d;
+  const bool whole_rows = tile.b.rows == width && d.column_stride == 1;
   for (int row = 0; row < rows; ++row, results += width) {
-    float* d = tile.d + row * tile.d_stride;
     for (int at = 0; at < width; at += float_lanes) {
       // Adding +0 turns -0 into +0.
       const Floats value = with_canonical_nan(Load(f32, results + at) + Zero(f32));
-      StoreU(value, f32, (whole_rows ? d : results) + at);
+      StoreU(value, f32, (whole_rows ? &d.at(row, 0) : results) + at);
     }
-    if (!whole_rows) std::copy_n(results, tile.b.rows, d);
+    for (int at = 0; !whole_rows && at < tile.b.rows; ++at) d.at(row, at) = results[at];
   }
 }
 
@@ -128,8 +128,8 @@ MatrixView some_rows(const MatrixView& matrix, int64_t first, int64_t count) {
 }
 
 Patch Patch::part(int64_t row, int64_t rows, int64_t column, int64_t columns) const {
-  Patch part{some_rows(a, row, rows), some_rows(b, column, columns), c, d + row * d_stride + column,
-             d_stride};
+  Patch part{some_rows(a, row, rows), some_rows(b, column, columns), c, d};
+  part.d.values = &d.at(row, column);
   if (c.values != nullptr) part.c.values += row * c.row_stride + column * c.column_stride;
   return part;
 }

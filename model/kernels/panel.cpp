@@ -139,6 +139,20 @@ class Packer {
     }
   }
 
+  void pack_interleaved_integers() {
+    const int count = quads_ * width * (scheme_.multiplies_bytes() ? 1 : 2);
+    const int32_t* from = panel_.integers.data();
+    int32_t* to = panel_.interleaved_integers.reserve(count);
+    int64_t pairs[double_lanes];
+    for (int pair = 0; pair < double_lanes; ++pair)
+      pairs[pair] = pair / 2 + pair % 2 * double_lanes / 2;
+    const auto order = SetTableIndices(i64, pairs);
+    for (int at = 0; at < count; at += float_lanes) {
+      Store(BitCast(i32, TableLookupLanes(BitCast(i64, Load(i32, from + at)), order)), i32,
+            to + at);
+    }
+  }
+
   void pack_float_scales() {
     float* to = panel_.float_scales.reserve(blocks_ * width);
     const Floats unit = Set(f32, power_of_two(integers_.unit_exponent));
@@ -231,7 +245,7 @@ class Packer {
       for (int row = 0; row < width; row += float_lanes) {
         const Ints codes = Load(i32, panel_.codes.data() + quad * width + row);
         Floats values[4];
-        MXTC_UNROLL for (int k = 0; k < 4; ++k) values[k] = decode(ShiftRightSame(codes, 8 * k));
+        MXTC_UNROLL for (int k = 0; k < 4; ++k) values[k] = decode(codes, k);
         visit(4 * quad, row, values);
       }
     }
@@ -283,6 +297,7 @@ void pack_forms(const Scheme& scheme, Side side, unsigned forms, Panel& panel) {
   if (wants(Panel::as_codes)) packer.pack_codes();
   if (wants(Panel::as_integers))
     scheme.multiplies_bytes() ? packer.pack_bytes() : packer.pack_words();
+  if (wants(Panel::as_interleaved_integers)) packer.pack_interleaved_integers();
   if (wants(Panel::as_float_scales)) packer.pack_float_scales();
   if (wants(Panel::as_double_scales)) packer.pack_double_scales();
   if (wants(Panel::as_floats)) packer.pack_floats();

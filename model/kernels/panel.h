@@ -35,6 +35,7 @@ struct Panel {
     as_floats = 16,
     as_doubles = 32,
     as_exponents = 64,
+    as_interleaved_integers = 128,
   };
 
   // Moves to the `count` elements from `from`, which are whole steps and start a block.
@@ -57,6 +58,8 @@ struct Panel {
   // one for each segment, take the bias out of a sum.
   Scratch<int32_t> integers;
   Scratch<int32_t> corrections;
+  // B's integers, with each vector's rows so ordered that InterleaveLower takes the first half.
+  Scratch<int32_t> interleaved_integers;
   Scratch<float> float_scales;  // times the worth of an integer's last bit
   Scratch<double> double_scales;
   Scratch<float> floats;  // elements times their scales

@@ -1,5 +1,6 @@
 // The integer multiply-adds, which Highway 1.0 lacks. Each adds to a 32-bit lane the dot product of
-// such a lane of B with one of A. B's bytes are unsigned; all else is signed.
+// such a lane of B with one of A, for a row of two vectors. B's bytes are unsigned; all else is
+// signed.
 #if defined(MXTC_KERNELS_PRODUCTS_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef MXTC_KERNELS_PRODUCTS_INL_H
 #undef MXTC_KERNELS_PRODUCTS_INL_H
@@ -27,20 +28,25 @@ HWY_INLINE Ints byte_products(Ints b, Ints a) {
          word_products(ShiftRight<8>(b_pairs), ShiftRight<8>(a_pairs));
 }
 
-// Stops the compiler from regrouping a chain of additions, which spills the register tile.
-HWY_INLINE Ints pinned(Ints v) {
-#if HWY_ARCH_X86 && HWY_TARGET <= HWY_SSE4
-  asm("" : "+v"(v.raw));
-#endif
-  return v;
+// Zen 3 runs a row's two multiplications, then its two additions, faster than it alternates them.
+template <class D>
+HWY_INLINE void add_both(D d, Ints (&sums)[2], Vec<D> left, Vec<D> right) {
+  left = pinned(left);
+  right = pinned(right);
+  sums[0] = BitCast(i32, pinned(BitCast(d, sums[0]) + left));
+  sums[1] = BitCast(i32, pinned(BitCast(d, sums[1]) + right));
 }
 
 struct WordProducts {
-  static HWY_INLINE Ints add(Ints sum, Ints b, Ints a) { return pinned(sum + word_products(b, a)); }
+  static HWY_INLINE void add(Ints (&sums)[2], const Ints (&b)[2], Ints a) {
+    add_both(i32, sums, word_products(b[0], a), word_products(b[1], a));
+  }
 };
 
 struct PortableByteProducts {
-  static HWY_INLINE Ints add(Ints sum, Ints b, Ints a) { return pinned(sum + byte_products(b, a)); }
+  static HWY_INLINE void add(Ints (&sums)[2], const Ints (&b)[2], Ints a) {
+    add_both(i32, sums, byte_products(b[0], a), byte_products(b[1], a));
+  }
 };
 
 #if HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_AVX3
@@ -55,17 +61,19 @@ HWY_INLINE Vec<ScalableTag<int16_t>> pair_products(Ints b, Ints a) {
 
 // Keeps a whole sum as two 16-bit halves, which widen() joins.
 struct ShortByteProducts {
-  static HWY_INLINE Ints add(Ints sum, Ints b, Ints a) {
-    return pinned(BitCast(i32, BitCast(i16, sum) + pair_products(b, a)));
+  static HWY_INLINE void add(Ints (&sums)[2], const Ints (&b)[2], Ints a) {
+    add_both(i16, sums, pair_products(b[0], a), pair_products(b[1], a));
   }
   static HWY_INLINE Ints widen(Ints sum) { return word_products(sum, Set(i16, 1)); }
 };
 
-// Widens after every second multiplication.
+// Takes two positions, and widens their sum.
 struct PairedByteProducts {
-  static HWY_INLINE Ints add(Ints sum, Ints b0, Ints a0, Ints b1, Ints a1) {
-    return WordProducts::add(sum, BitCast(i32, pair_products(b0, a0) + pair_products(b1, a1)),
-                             BitCast(i32, Set(i16, 1)));
+  static HWY_INLINE void add_two(Ints (&sums)[2], const Ints (&b)[2][2], Ints a0, Ints a1) {
+    Ints halves[2] = {Zero(i32), Zero(i32)};
+    ShortByteProducts::add(halves, b[0], a0);
+    ShortByteProducts::add(halves, b[1], a1);
+    WordProducts::add(sums, halves, BitCast(i32, Set(i16, 1)));
   }
 };
 
@@ -74,16 +82,18 @@ struct PairedByteProducts {
 
 // In assembly, because this target is compiled without VNNI; simd.cpp checks that the CPU has it.
 struct VnniByteProducts {
-  static HWY_INLINE Ints add(Ints sum, Ints b, Ints a) {
-    asm("vpdpbusd %2, %1, %0" : "+v"(sum.raw) : "v"(b.raw), "v"(a.raw));
-    return sum;
+  static HWY_INLINE void add(Ints (&sums)[2], const Ints (&b)[2], Ints a) {
+    MXTC_UNROLL for (int v = 0; v < 2; ++v) {
+      asm volatile("vpdpbusd %2, %1, %0" : "+v"(sums[v].raw) : "v"(b[v].raw), "v"(a.raw));
+    }
   }
 };
 
 struct VnniWordProducts {
-  static HWY_INLINE Ints add(Ints sum, Ints b, Ints a) {
-    asm("vpdpwssd %2, %1, %0" : "+v"(sum.raw) : "v"(b.raw), "v"(a.raw));
-    return sum;
+  static HWY_INLINE void add(Ints (&sums)[2], const Ints (&b)[2], Ints a) {
+    MXTC_UNROLL for (int v = 0; v < 2; ++v) {
+      asm volatile("vpdpwssd %2, %1, %0" : "+v"(sums[v].raw) : "v"(b[v].raw), "v"(a.raw));
+    }
   }
 };
 

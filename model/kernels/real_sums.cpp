@@ -62,25 +62,25 @@ HWY_NOINLINE void sum_products(const Stretch& stretch, const typename Sum::Targe
   const double* a = stretch.a.doubles.data() + stretch.first * width;
   const double* b = stretch.b.doubles.data() + stretch.first * width;
   const ptrdiff_t length = (stretch.last - stretch.first) * width;
-  for_row_groups<register_rows / Sum::registers>(
-      stretch.rows, [&]<int rows>(int first, Rows<rows>) HWY_ATTR {
-        // A single row needs all four vectors to hide the latency.
-        constexpr int vectors = rows == 1 ? 4 : 2;
-        for (int column = 0; column < width; column += vectors * double_lanes) {
-          Sum sums[rows * vectors];
-          MXTC_UNROLL for (Sum& sum : sums) sum.start(target);
-          for (ptrdiff_t at = 0; at < length; at += width) {
-            MXTC_UNROLL for (int i = 0; i < rows * vectors; ++i) {
-              sums[i].add(Set(f64, a[at + first + i / vectors]),
-                          Load(f64, b + at + column + i % vectors * double_lanes));
-            }
-          }
-          MXTC_UNROLL for (int i = 0; i < rows * vectors; ++i) {
-            const int at = (first + i / vectors) * width + column + i % vectors * double_lanes;
-            sums[i].finish(target, at, Set(f64, 1));
-          }
+  for_row_groups<register_rows / Sum::registers>(stretch.rows, [&]<int rows>(ptrdiff_t first,
+                                                                             Rows<rows>) HWY_ATTR {
+    // A single row needs all four vectors to hide the latency.
+    constexpr int vectors = rows == 1 ? 4 : 2;
+    for (int column = 0; column < width; column += vectors * double_lanes) {
+      Sum sums[rows * vectors];
+      MXTC_UNROLL for (Sum& sum : sums) sum.start(target);
+      for (ptrdiff_t at = 0; at < length; at += width) {
+        MXTC_UNROLL for (int i = 0; i < rows * vectors; ++i) {
+          sums[i].add(Set(f64, a[at + first + i / vectors]),
+                      Load(f64, b + at + column + i % vectors * double_lanes));
         }
-      });
+      }
+      MXTC_UNROLL for (int i = 0; i < rows * vectors; ++i) {
+        const ptrdiff_t at = (first + i / vectors) * width + column + i % vectors * double_lanes;
+        sums[i].finish(target, at, Set(f64, 1));
+      }
+    }
+  });
 }
 
 template <class Sum>
@@ -147,33 +147,35 @@ HWY_NOINLINE void sum_cut_floats(const Stretch& stretch, const double* units, in
   // Above this unit every product is cut alike, and below the other every product is zero.
   const Doubles largest_unit = Set(f64, power_of_two(product_top + 1));
   const auto inverse = [&](ptrdiff_t at) HWY_ATTR {
-    return DemoteTo(half_f32,
-                    invert(Clamp(Load(f64, units + at), Set(f64, 0x1p-126), largest_unit)));
+    return DemoteTo(half_f32, invert(min_power(max_power(Load(f64, units + at), Set(f64, 0x1p-126)),
+                                               largest_unit)));
   };
-  for_row_groups<register_rows / 2>(stretch.rows, [&]<int rows>(int first, Rows<rows>) HWY_ATTR {
-    constexpr int vectors = 2 * rows;
-    Floats inverses[vectors];
-    MXTC_UNROLL for (int i = 0; i < vectors; ++i) {
-      const int at = first * width + i * float_lanes;
-      inverses[i] = Combine(f32, inverse(at + double_lanes), inverse(at));
-    }
-    for (ptrdiff_t from = 0; from < length; from += run) {
-      Ints sums[vectors];
-      MXTC_UNROLL for (Ints& sum : sums) sum = Zero(i32);
-      for (ptrdiff_t at = from; at < from + run; at += width) {
+  for_row_groups<register_rows / 2>(
+      stretch.rows, [&]<int rows>(ptrdiff_t first, Rows<rows>) HWY_ATTR {
+        constexpr int vectors = 2 * rows;
+        Floats inverses[vectors];
         MXTC_UNROLL for (int i = 0; i < vectors; ++i) {
-          const Floats term = Set(f32, a[at + first + i / 2]) *
-                              Load(f32, b + at + i % 2 * float_lanes) * inverses[i];
-          sums[i] += truncate(down ? Floor(term) : term);
+          const ptrdiff_t at = first * width + i * float_lanes;
+          inverses[i] = Combine(f32, inverse(at + double_lanes), inverse(at));
         }
-      }
-      MXTC_UNROLL for (int i = 0; i < 2 * vectors; ++i) {
-        const int at = first * width + i * double_lanes;
-        Store(MulAdd(widen(sums[i / 2], i % 2), Load(f64, units + at), Load(f64, totals + at)), f64,
-              totals + at);
-      }
-    }
-  });
+        for (ptrdiff_t from = 0; from < length; from += run) {
+          Ints sums[vectors];
+          MXTC_UNROLL for (Ints& sum : sums) sum = Zero(i32);
+          for (ptrdiff_t at = from; at < from + run; at += width) {
+            MXTC_UNROLL for (int i = 0; i < vectors; ++i) {
+              const Floats term = Set(f32, a[at + first + i / 2]) *
+                                  Load(f32, b + at + i % 2 * float_lanes) * inverses[i];
+              sums[i] = pinned(sums[i] + truncate(down ? Floor(term) : term));
+            }
+          }
+
+          MXTC_UNROLL for (int i = 0; i < 2 * vectors; ++i) {
+            const ptrdiff_t at = first * width + i * double_lanes;
+            Store(MulAdd(widen(sums[i / 2], i % 2), Load(f64, units + at), Load(f64, totals + at)),
+                  f64, totals + at);
+          }
+        }
+      });
 }
 
 // The largest of a lane's four bytes.
@@ -201,8 +203,8 @@ HWY_INLINE void take_term_exponents(const Stretch& stretch, int first, int count
     MXTC_UNROLL for (Bytes& each : largest) each = Zero(u8);
     for (ptrdiff_t at = 0; at < length; at += width) {
       MXTC_UNROLL for (int i = 0; i < 2 * rows; ++i) {
-        largest[i] = Max(largest[i], BitCast(u8, Set(i32, a[at + row + i / 2]) +
-                                                     Load(i32, b + at + i % 2 * float_lanes)));
+        const Ints sums = Set(i32, a[at + row + i / 2]) + Load(i32, b + at + i % 2 * float_lanes);
+        largest[i] = pinned(Max(largest[i], BitCast(u8, sums)));
       }
     }
     MXTC_UNROLL for (int i = 0; i < 2 * rows; ++i) {
@@ -210,8 +212,10 @@ HWY_INLINE void take_term_exponents(const Stretch& stretch, int first, int count
       const Ints exponent =
           sum + Set(i32, a_scales[row + i / 2]) + Load(i32, b_scales + i % 2 * float_lanes);
       int32_t* to = exponents + row * width + i * float_lanes;
-      const Ints old = Load(i32, to);
-      Store(IfThenElse(sum < Set(i32, 2 * nonzero_exponent), old, Max(old, exponent)), i32, to);
+      // With a zero in every product, bit 7 of `sum` is clear, and this makes the exponent
+      // negative.
+      const Ints dropped = ShiftLeft<23>(AndNot(sum, Set(i32, 2 * nonzero_exponent)));
+      Store(Max(Load(i32, to), exponent - dropped), i32, to);
     }
   });
 }
@@ -249,12 +253,16 @@ void align(const Stretch& stretch, double* accumulators, double* units) {
   const bool down = stretch.scheme.cuts_down();
   for (int at = 0; at < count; at += double_lanes) {
     const auto exponent = PromoteTo(i64, Load(Half<decltype(i32)>(), exponents + at));
-    Doubles unit = BitCast(f64, ShiftLeft<52>(exponent + Set(i64, 1023))) * kept;
+    Doubles unit = BitCast(f64, ShiftLeft<52>(exponent + Set(i64, 1023)));
     if (with_accumulator) {
       const Doubles old = Load(f64, accumulators + at);
       // The upper limit only matters to specials, which the cut must keep.
-      const Doubles own = Clamp(binade(old), least_normal, Set(f64, 0x1p128));
-      unit = Max(unit, IfThenZeroElse(old == Zero(f64), own * kept));
+      const Doubles own = min_power(max_power(binade(old), least_normal), Set(f64, 0x1p128));
+      unit = max_power(unit, IfThenZeroElse(old == Zero(f64), own));
+    }
+    unit *= kept;
+    if (with_accumulator) {
+      const Doubles old = Load(f64, accumulators + at);
       Store(cut(old * invert(unit), down) * unit, f64, accumulators + at);
     }
     Store(unit, f64, units + at);

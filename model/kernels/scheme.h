@@ -38,7 +38,7 @@ struct Scheme {
   }
   bool cuts_down() const { return design.datapath.align_rounding == Rounding::down; }
 
-  const Design& design;
+  Design design;
   Simd simd;
   IntegerCodes a;
   IntegerCodes b;

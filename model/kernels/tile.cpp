@@ -15,7 +15,7 @@ void run_reference(const Design& design, const Patch& patch) {
   ReferenceDot dot(design);
   for (int64_t i = 0; i < patch.a.rows; ++i) {
     for (int64_t j = 0; j < patch.b.rows; ++j) {
-      patch.d[i * patch.d_stride + j] = dot.output(patch.a, i, patch.b, j, patch.c.at(i, j));
+      patch.d.at(i, j) = dot.output(patch.a, i, patch.b, j, patch.c.at(i, j));
     }
   }
 }
@@ -49,11 +49,16 @@ void Tile::start_accumulators() {
   accumulators_ = {values, method_.wide ? values + count() : nullptr, count()};
   if (patch_.c.values == nullptr || design.promotes()) return;
 
-  const bool fixed = design.accumulator.kind == AccumulatorKind::fixed;
+  // A special c waits in the outer sum, unless an overflow could meet it in the accumulator.
+  const Accumulator& accumulator = design.accumulator;
+  const bool fixed = accumulator.kind == AccumulatorKind::fixed;
+  const bool keeps_infinity = !fixed && accumulator.overflow == Overflow::infinity;
   float* outer = outer_.data();
   for (int at = 0; at < accumulators_.count; ++at) {
-    values[at] = outer[at];
-    outer[at] = fixed && !std::isfinite(outer[at]) ? nan : 0;
+    const float c = outer[at];
+    const bool waits = !std::isfinite(c) && (std::isnan(c) || !keeps_infinity);
+    values[at] = waits ? 0 : c;
+    outer[at] = !waits ? 0 : fixed ? nan : c;
   }
   store();
 }
@@ -78,8 +83,10 @@ unsigned Tile::forms() const {
 void Tile::advance(Panel& a, Panel& b) {
   if (path() == GemmPath::reference) return;
   a.pack(*scheme_, Side::a, forms());
-  b.pack(*scheme_, Side::b, forms());
+  b.pack(*scheme_, Side::b,
+         forms() | (path() == GemmPath::integers ? Panel::as_interleaved_integers : 0U));
   const int period = scheme_->design.accumulator.promote_every;
+  if (a.first + a.length >= patch_.a.k) patch_.prefetch_outputs();
   if (period == 0) return run({*scheme_, a, b, rows(), 0, a.length});
 
   int64_t promotion = period - a.first % period;

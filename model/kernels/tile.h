@@ -34,7 +34,7 @@ class Tile {
   Patch patch_;
   Method method_;
   // The FP32 sum of a design that promotes. Other designs promote once, at the end, to a sum that
-  // starts as zero, or as NaN where that is already known to be the result.
+  // starts as zero, or as a special that is already known to reach the result.
   Scratch<float> outer_;
   Scratch<float> floats_;  // the fused path's accumulators, if they are not `outer_` itself
   Scratch<double> doubles_;

@@ -21,6 +21,7 @@ constexpr ScalableTag<int16_t> i16;
 constexpr ScalableTag<uint16_t> u16;
 constexpr ScalableTag<int32_t> i32;
 constexpr ScalableTag<int64_t> i64;
+
 constexpr ScalableTag<float> f32;
 constexpr ScalableTag<double> f64;
 constexpr Half<ScalableTag<float>> half_f32;
@@ -47,6 +48,15 @@ HWY_INLINE void for_row_groups(int rows, const Visit& visit) {
   for (; row < rows; ++row) visit(row, Rows<1>());
 }
 
+// Stops the compiler from regrouping a chain of sums, which spills or copies a register tile.
+template <class V>
+HWY_INLINE V pinned(V v) {
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_SSE4
+  asm volatile("" : "+v"(v.raw));
+#endif
+  return v;
+}
+
 // The lower (0) or upper (1) half of 32-bit lanes.
 template <class V>
 HWY_INLINE Doubles widen(V v, int half) {
@@ -61,33 +71,39 @@ HWY_INLINE Floats with_canonical_nan(Floats x) {
   return IfThenElse(IsNaN(x), BitCast(f32, Set(i32, canonical_nan)), x);
 }
 
-// Turns the low bits of each lane, which are a code, into its value.
+// Turns one byte of each lane, whose low bits are a code, into its value.
 class ElementDecoder {
  public:
   explicit ElementDecoder(ElementType type)
       : type_(type),
         top_code_(code_table(type).top_code),
-        unit_(static_cast<float>(power_of_two(type.min_exponent() - type.fraction_bits))) {}
+        has_specials_(code_table(type).has_specials),
+        least_normal_(static_cast<float>(power_of_two(type.min_exponent()))) {}
 
-  HWY_INLINE Floats operator()(Ints codes) const {
+  HWY_INLINE Floats operator()(Ints codes, int byte = 0) const {
     const int spare = 32 - type_.bits();
-    const Ints high = ShiftLeftSame(codes, spare);
-    if (type_.is_integer()) return ConvertTo(f32, ShiftRightSame(high, spare)) * Set(f32, unit_);
-
-    const Ints size = And(codes, Set(i32, (1 << (type_.bits() - 1)) - 1));
-    const Ints normal = ShiftLeftSame(size, 23 - type_.fraction_bits) +
-                        Set(i32, (126 + type_.min_exponent()) << 23);
-    const Ints subnormal = BitCast(i32, ConvertTo(f32, size) * Set(f32, unit_));
-    Ints bits = IfThenElse(size < Set(i32, 1 << type_.fraction_bits), subnormal, normal);
-    // The fraction that stays tells NaN from infinity.
-    bits = Or(bits, IfThenElseZero(size > Set(i32, top_code_), Set(i32, 0x7F800000)));
-    return CopySignToAbs(BitCast(f32, bits), BitCast(f32, high));
+    const Ints high = ShiftLeftSame(codes, spare - 8 * byte);
+    if (type_.is_integer()) {
+      return ConvertTo(f32, And(high, Set(i32, -(1 << spare)))) * Set(f32, 0x1p-30F);
+    }
+    const Ints size =
+        ShiftRightSame(And(high, Set(i32, INT32_MAX & -(1 << spare))), 8 - type_.exponent_bits);
+    const Floats as_normal = BitCast(f32, size + Set(i32, (126 + type_.min_exponent()) << 23));
+    // Only for a subnormal is the second the smaller, and then it is right.
+    Floats value = Min(as_normal, MulSub(as_normal, Set(f32, 2), Set(f32, least_normal_)));
+    if (has_specials_) {
+      // The fraction that stays tells NaN from infinity.
+      const auto special = size > Set(i32, top_code_ << (23 - type_.fraction_bits));
+      value = OrAnd(value, BitCast(f32, VecFromMask(i32, special)), Inf(f32));
+    }
+    return CopySignToAbs(value, BitCast(f32, high));
   }
 
  private:
   ElementType type_;
   int top_code_;
-  float unit_;
+  bool has_specials_;
+  float least_normal_;
 };
 
 // 2^floor(log2 |x|); zero for zero, and infinity for a special.
@@ -95,6 +111,15 @@ HWY_INLINE Doubles binade(Doubles x) { return And(x, Inf(f64)); }
 
 HWY_INLINE Doubles add_to_bits(Doubles x, int64_t bits) {
   return BitCast(f64, BitCast(i64, x) + Set(i64, bits));
+}
+
+// For powers of two, zero and infinity. Integer instructions compare these sooner.
+HWY_INLINE Doubles max_power(Doubles a, Doubles b) {
+  return BitCast(f64, Max(BitCast(i32, a), BitCast(i32, b)));
+}
+
+HWY_INLINE Doubles min_power(Doubles a, Doubles b) {
+  return BitCast(f64, Min(BitCast(i32, a), BitCast(i32, b)));
 }
 
 // 1 / x for a power of two.

@@ -6,8 +6,9 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
-#include <chrono>
 #include <cstdlib>
+#include <ctime>
+#include <functional>
 #include <regex>
 
 #include "config/loader.h"
@@ -86,20 +87,21 @@ const std::vector<Case> designs{
     {"mxfp4, 1 lane", "datapath: {lanes: 1}", 0},
 };
 
-template <class Action>
-double seconds(const Action& action) {
-  const auto start = std::chrono::steady_clock::now();
-  action();
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+double read_clock(clockid_t clock) {
+  timespec now{};
+  clock_gettime(clock, &now);
+  return now.tv_sec + now.tv_nsec * 1e-9;
 }
 
-// The best time of each. They take turns, so that a busy machine slows both alike.
-template <class First, class Second>
-std::pair<double, double> race(int repeats, const First& first, const Second& second) {
-  std::pair<double, double> best{1e9, 1e9};
-  while (repeats-- > 0) {
-    best.first = std::min(best.first, seconds(first));
-    best.second = std::min(best.second, seconds(second));
+// The best time of each, in seconds. They take turns, so that a busy machine slows both alike, and
+// by default only the time that this thread runs counts, page faults included.
+std::array<double, 2> race(int repeats, const std::array<std::function<void()>, 2>& actions,
+                           clockid_t clock = CLOCK_THREAD_CPUTIME_ID) {
+  std::array<double, 2> best{1e9, 1e9};
+  for (int turn = 0; turn < 2 * repeats; ++turn) {
+    const double start = read_clock(clock);
+    actions[turn % 2]();
+    best[turn % 2] = std::min(best[turn % 2], read_clock(clock) - start);
   }
   return best;
 }
@@ -167,7 +169,7 @@ class Benchmark {
   // Prints the ratio to SGEMM, which it returns, and the rate.
   template <class Action>
   double compare(Operands& operands, const Action& action) const {
-    const auto [ours, theirs] = race(options_.repeats, action, [&] { operands.sgemm(); });
+    const auto [ours, theirs] = race(options_.repeats, {action, [&] { operands.sgemm(); }});
     fmt::print("{:>9.3f}{:>9.2f}", theirs / ours, operands.size.products() / ours * 1e-9);
     return theirs / ours;
   }
@@ -221,8 +223,8 @@ class Benchmark {
     if (wanted("call tiny")) {
       const Operands tiny({1, 4, 4, 32}, true);
       const Gemm gemm = tiny.quantized("base: mxfp4");
-      const auto [whole, alone] = race(
-          1000, [&] { from_floats(tiny); }, [&] { fast_gemm(gemm); });
+      const auto [whole, alone] =
+          race(1000, {[&] { from_floats(tiny); }, [&] { fast_gemm(gemm); }}, CLOCK_MONOTONIC);
       fmt::print("call tiny, 4x4x32: {:.2f} us from floats, {:.2f} us from codes\n", whole * 1e6,
                  alone * 1e6);
     }
@@ -230,7 +232,8 @@ class Benchmark {
       const Gemm gemm = Operands(cube_, true).quantized("base: mxfp4");
       tbb::task_arena two(2);
       const auto run = [&] { fast_gemm(gemm); };
-      const auto [one, both] = race(4 * options_.repeats, run, [&] { two.execute(run); });
+      const auto [one, both] =
+          race(4 * options_.repeats, {run, [&] { two.execute(run); }}, CLOCK_MONOTONIC);
       fmt::print("call threads: two run {:.2f} times as fast as one  {}\n", one / both,
                  verdict(one / both, 1.8));
     }
@@ -265,7 +268,7 @@ class Benchmark {
       const Config config = parse_config(yaml);
       const auto there = [&] { return quantize(x, config.design.a, config.rules).tensor; };
       const QuantizedTensor codes = there();
-      const auto [forth, back] = race(2 * options_.repeats, there, [&] { dequantize(codes); });
+      const auto [forth, back] = race(2 * options_.repeats, {there, [&] { dequantize(codes); }});
       fmt::print("quantize {:<35}{:>9.2f}{:>9.2f}\n", name, x.values.size() / forth * 1e-9,
                  x.values.size() / back * 1e-9);
     }
