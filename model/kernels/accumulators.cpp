@@ -71,13 +71,14 @@ HWY_INLINE void round_and_limit(const Accumulator& accumulator, const Method& me
     // Moves the layout's range up to the double's, and back.
     const Doubles up = Set(f64, power_of_two(1023 - layout.max_exponent()));
     const Doubles back = invert(up);
-    return transform(sums, [&](Doubles x) HWY_ATTR { return round(x) * up * back; });
+    return transform(sums, [&](Doubles x) MXTC_INLINED { return round(x) * up * back; });
   }
   const Doubles largest =
       Set(f64, (2 - power_of_two(-layout.mantissa_bits)) * power_of_two(layout.max_exponent()));
-  const auto saturate = [&](Doubles x) HWY_ATTR { return Clamp(round(x), Neg(largest), largest); };
+  const auto saturate = [&](Doubles x)
+                            MXTC_INLINED { return Clamp(round(x), Neg(largest), largest); };
   if (!method.has_specials) return transform(sums, saturate);
-  transform(sums, [&](Doubles x) HWY_ATTR { return IfThenElse(IsFinite(x), saturate(x), x); });
+  transform(sums, [&](Doubles x) MXTC_INLINED { return IfThenElse(IsFinite(x), saturate(x), x); });
 }
 
 template <Rounding mode>
@@ -85,15 +86,16 @@ void store_floats(const Accumulator& accumulator, const Method& method, const Nu
   const int mantissa_bits = accumulator.mantissa_bits;
   const Doubles least_normal = Set(f64, power_of_two(accumulator.layout().min_exponent()));
   if (mode == Rounding::nearest_even || method.underflows) {
-    round_and_limit(accumulator, method, sums, [&](Doubles x) HWY_ATTR {
+    round_and_limit(accumulator, method, sums, [&](Doubles x) MXTC_INLINED {
       return round_with_subnormals<mode>(x, mantissa_bits, least_normal);
     });
   } else if constexpr (mode != Rounding::nearest_even) {
     round_and_limit(accumulator, method, sums,
-                    [&](Doubles x) HWY_ATTR { return round_normal<mode>(x, mantissa_bits); });
+                    [&](Doubles x) MXTC_INLINED { return round_normal<mode>(x, mantissa_bits); });
   }
   if (method.flushes) {
-    transform(sums, [&](Doubles x) HWY_ATTR { return IfThenZeroElse(Abs(x) < least_normal, x); });
+    transform(sums,
+              [&](Doubles x) MXTC_INLINED { return IfThenZeroElse(Abs(x) < least_normal, x); });
   }
 }
 
@@ -113,12 +115,12 @@ void store_fixed(const Accumulator& accumulator, const Method& method, const Num
   const Doubles unit = Set(f64, power_of_two(method.grid));
   const Doubles limit = fixed_limit(accumulator);
   if (method.overflows && accumulator.overflow == Overflow::wrap) {
-    transform(sums, [&](Doubles x) HWY_ATTR {
+    transform(sums, [&](Doubles x) MXTC_INLINED {
       const Doubles rounded = round_to<mode>(x, unit);
       return rounded - wrapped_away(rounded, limit);
     });
   } else {
-    transform(sums, [&](Doubles x) HWY_ATTR {
+    transform(sums, [&](Doubles x) MXTC_INLINED {
       return Clamp(round_to<mode>(x, unit), Neg(limit), limit - unit);
     });
   }

@@ -294,7 +294,7 @@ void dequantize_run(const Format& format, float factor, const uint8_t* codes, co
             ? NaN(f32)
             : Set(f32, decoded.significand * power_of_two(decoded.exponent - table.fraction_bits));
     // An E4M3 scale multiplies exactly and an E8M0 scale has no factor, so this rounds once.
-    const auto convert = [&](const uint8_t* from, float* to) HWY_ATTR {
+    const auto convert = [&](const uint8_t* from, float* to) MXTC_INLINED {
       const Floats value = decode(PromoteTo(i32, LoadU(lane_bytes, from)));
       StoreU(with_canonical_nan(value * scale * Set(f32, factor)), f32, to);
     };

@@ -10,12 +10,13 @@ namespace mxtc {
 namespace kernels {
 namespace {
 
-// A patch packs its own operands and shares nothing, so it pays to make it large. Its rows of A,
+// A patch packs its own operands and shares nothing, so it pays to make it large. Its rows of B,
 // once packed, should stay in a near cache.
 constexpr int64_t packed_bytes = 2 << 20;
-constexpr int64_t most_rows = 1024;
+constexpr int64_t most_columns = 1024;
+constexpr int64_t most_rows = 8192;
 // Each tile keeps its state between chunks, which limits a patch that has several.
-constexpr int64_t most_chunked_columns = 512;
+constexpr int64_t most_chunked_rows = 512;
 // Fewer products than this are not worth waking a thread for.
 constexpr int64_t least_task = 1 << 21;
 
@@ -35,32 +36,31 @@ class Worker {
     const int64_t columns = ceil_div(patch.b.rows, width);
     const int64_t k = round_up(patch.a.k, scheme.design.datapath.lanes);
     const int64_t chunk = chunk_length(scheme);
-    // With one chunk, each tile finishes before the next starts.
+    // With one chunk each tile finishes before the next starts, and with one row each panel of B.
     const bool one_chunk = k <= chunk;
     grow(tiles_, one_chunk ? 1 : rows * columns);
-    grow(a_panels_, rows);
-    grow(a_ranges_, rows);
+    grow(b_panels_, rows == 1 ? 1 : columns);
+    grow(b_ranges_, columns);
 
     const Design& design = scheme.design;
     const bool fixed = design.accumulator.kind == AccumulatorKind::fixed;
     for (int64_t first = 0; first == 0 || first < k; first += chunk) {
       const auto length = static_cast<int>(std::min(chunk, k - first));
       for (int64_t i = 0; i < rows; ++i) {
-        a_panels_[i].select(some_rows(patch.a, i * width, width), first, length);
-        if (first == 0) a_ranges_[i] = find_ranges(a_panels_[i].rows, design.a, scheme.a, fixed);
-      }
-      for (int64_t j = 0; j < columns; ++j) {
-        b_panel_.select(some_rows(patch.b, j * width, width), first, length);
-        const PanelRanges b_ranges =
-            first == 0 ? find_ranges(b_panel_.rows, design.b, scheme.b, fixed) : PanelRanges();
-        for (int64_t i = 0; i < rows; ++i) {
-          Tile& tile = tiles_[one_chunk ? 0 : j * rows + i];
+        a_panel_.select(some_rows(patch.a, i * width, width), first, length);
+        const PanelRanges a_ranges =
+            first == 0 ? find_ranges(a_panel_.rows, design.a, scheme.a, fixed) : PanelRanges();
+        for (int64_t j = 0; j < columns; ++j) {
+          Panel& b_panel = b_panels_[rows == 1 ? 0 : j];
+          if (i == 0) b_panel.select(some_rows(patch.b, j * width, width), first, length);
+          Tile& tile = tiles_[one_chunk ? 0 : i * columns + j];
           if (first == 0) {
-            tile.start(scheme, patch.part(i * width, width, j * width, width), a_ranges_[i],
-                       b_ranges);
+            if (i == 0) b_ranges_[j] = find_ranges(b_panel.rows, design.b, scheme.b, fixed);
+            tile.start(scheme, patch.part(i * width, width, j * width, width), a_ranges,
+                       b_ranges_[j]);
             counts[static_cast<int>(tile.path())] += tile.outputs();
           }
-          if (length != 0) tile.advance(a_panels_[i], b_panel_);
+          if (length != 0) tile.advance(a_panel_, b_panel);
           if (first + length == k) tile.finish();
         }
       }
@@ -73,9 +73,9 @@ class Worker {
     if (items.size() < size) items.resize(size);
   }
 
-  std::vector<Panel> a_panels_;
-  std::vector<PanelRanges> a_ranges_;
-  Panel b_panel_;
+  Panel a_panel_;
+  std::vector<Panel> b_panels_;
+  std::vector<PanelRanges> b_ranges_;
   std::vector<Tile> tiles_;
 };
 
@@ -101,8 +101,9 @@ class Partition {
       return round_up(ceil_div(length, ceil_div(length, most)), simd.width);
     };
     const int64_t chunk = std::clamp<int64_t>(gemm.k(), 1, chunk_length(scheme_));
-    rows_ = side(height, std::min(most_rows, packed_bytes / chunk / packed_element_bytes(scheme_)));
-    columns_ = side(breadth, gemm.k() > chunk ? most_chunked_columns : 16 * most_chunked_columns);
+    columns_ =
+        side(breadth, std::min(most_columns, packed_bytes / chunk / packed_element_bytes(scheme_)));
+    rows_ = side(height, gemm.k() > chunk ? most_chunked_rows : most_rows);
     for (;;) {
       down_ = ceil_div(height, rows_);
       across_ = ceil_div(breadth, columns_);

@@ -11,9 +11,17 @@ namespace mxtc {
 FloatTensor reference_gemm(const Gemm& gemm);
 
 // How a tile of outputs gets the sum of a step, fastest first. See docs/performance.md.
-enum class GemmPath : uint8_t { fused, integers, floats, doubles, split_doubles, reference };
+enum class GemmPath : uint8_t {
+  fused,
+  integers,
+  fused_floats,
+  floats,
+  doubles,
+  split_doubles,
+  reference
+};
 // How many outputs took each path.
-using GemmPathCounts = std::array<int64_t, 6>;
+using GemmPathCounts = std::array<int64_t, 7>;
 
 // The reference's bits, from vector kernels.
 FloatTensor fast_gemm(const Gemm& gemm);

@@ -13,5 +13,7 @@
 #define HWY_DISABLED_TARGETS \
   (MXTC_UNUSED_TARGETS | HWY_SSSE3 | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV)
 
+// A lambda inside a kernel.
+#define MXTC_INLINED HWY_ATTR __attribute__((always_inline))
 // A loop over vectors that must stay in registers.
 #define MXTC_UNROLL _Pragma("GCC unroll 16")

@@ -54,34 +54,37 @@ HWY_NOINLINE void sum_segments_of(const Stretch& stretch, const Sink sink) {
             : nullptr;
 
   for (int k = stretch.first, last = stretch.last; k < last; k += segment) {
-    for_row_groups<register_rows>(tile_rows, [&]<int rows>(ptrdiff_t first, Rows<rows>) HWY_ATTR {
-      const auto correction = [&](int row) HWY_ATTR {
-        return Set(i32, bytes ? corrections[first + row] : 0) + Set(i32, Sink::offset);
-      };
-      Ints sums[rows][2];
-      MXTC_UNROLL for (int row = 0; row < rows; ++row) {
-        sums[row][0] = sums[row][1] = sums_halves<Products> ? Zero(i32) : correction(row);
-      }
-      // The first pass stands apart so that it need not add to zero.
-      add_two_positions<Products>(a + first, b, sums);
-      if constexpr (fixed_segment != 0 && rows > 1) {
-        MXTC_UNROLL for (int at = 2 * width; at < fixed_segment / per_lane * width;
-                         at += 2 * width) {
-          add_two_positions<Products>(a + first + at, b + at, sums);
-        }
-      } else {
-        for (ptrdiff_t at = 2 * width; at < length; at += 2 * width) {
-          add_two_positions<Products>(a + first + at, b + at, sums);
-        }
-      }
-      MXTC_UNROLL for (int row = 0; row < rows; ++row) {
-        if constexpr (sums_halves<Products>) {
-          const Ints fix = correction(row);
-          MXTC_UNROLL for (Ints& sum : sums[row]) sum = Products::widen(sum) + fix;
-        }
-        sink(k >> block_shift, first + row, sums[row]);
-      }
-    });
+    MXTC_UNROLL for (int at = 0; at < fixed_segment / per_lane * width; at += 16)
+        __builtin_prefetch(b + 2 * length + at);
+    for_row_groups<register_rows>(
+        tile_rows, [&]<int rows>(ptrdiff_t first, Rows<rows>) MXTC_INLINED {
+          const auto correction = [&](int row) MXTC_INLINED {
+            return Set(i32, bytes ? corrections[first + row] : 0) + Set(i32, Sink::offset);
+          };
+          Ints sums[rows][2];
+          MXTC_UNROLL for (int row = 0; row < rows; ++row) {
+            sums[row][0] = sums[row][1] = sums_halves<Products> ? Zero(i32) : correction(row);
+          }
+          // The first pass stands apart so that it need not add to zero.
+          add_two_positions<Products>(a + first, b, sums);
+          if constexpr (fixed_segment != 0 && rows > 1) {
+            MXTC_UNROLL for (int at = 2 * width; at < fixed_segment / per_lane * width;
+                             at += 2 * width) {
+              add_two_positions<Products>(a + first + at, b + at, sums);
+            }
+          } else {
+            for (ptrdiff_t at = 2 * width; at < length; at += 2 * width) {
+              add_two_positions<Products>(a + first + at, b + at, sums);
+            }
+          }
+          MXTC_UNROLL for (int row = 0; row < rows; ++row) {
+            if constexpr (sums_halves<Products>) {
+              const Ints fix = correction(row);
+              MXTC_UNROLL for (Ints& sum : sums[row]) sum = Products::widen(sum) + fix;
+            }
+            sink(k >> block_shift, first + row, sums[row]);
+          }
+        });
     a += length;
     b += length;
     if constexpr (bytes) corrections += width;

@@ -46,7 +46,7 @@ class Prover {
     } else if (!choose_fixed_store(sums, step_top, method)) {
       return {};
     }
-    choose_path(method);
+    choose_path(sums, method);
     return method;
   }
 
@@ -178,7 +178,16 @@ class Prover {
            products_.within(-96, 96) && products_.bits() <= 120;
   }
 
-  void choose_path(Method& method) const {
+  // A float holds a whole aligned step's sum, so clearing its last bits is the rounding.
+  bool can_fuse_floats(Range sums, const Method& method) const {
+    return design_.aligns_accumulator() && !scheme_.cuts_down() &&
+           accumulator_.rounding == Rounding::toward_zero && cut_sum_bits() < float_bits &&
+           !method.overflows &&
+           sums.within(std::max(accumulator_.layout().min_exponent(), -96), 96) &&
+           design_.datapath.align_floor <= 96;
+  }
+
+  void choose_path(Range sums, Method& method) const {
     const int lanes = design_.datapath.lanes;
     const bool fits_double = method.aligns
                                  ? std::min(cut_sum_bits(), sum_bits(lanes) + 1) <= double_bits
@@ -186,7 +195,7 @@ class Prover {
     if (fits_double && scheme_.multiplier != Multiplier::none) {
       method.path = can_fuse(method) ? GemmPath::fused : GemmPath::integers;
     } else if (method.aligns && can_cut_floats()) {
-      method.path = GemmPath::floats;
+      method.path = can_fuse_floats(sums, method) ? GemmPath::fused_floats : GemmPath::floats;
     } else if (method.aligns && sum_bits(design_.datapath.group) > double_bits) {
       method.path = GemmPath::reference;
     } else if (fits_double) {

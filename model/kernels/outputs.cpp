@@ -73,7 +73,7 @@ void load_starts(const Patch& tile, float* starts) {
   if (tile.c.values == nullptr) {
     std::fill_n(starts, tile.a.rows * width, 0.0F);
   } else if (has_factors(tile)) {
-    transform_with_factors(tile, starts, [](const float*, Doubles alpha, Doubles c) HWY_ATTR {
+    transform_with_factors(tile, starts, [](const float*, Doubles alpha, Doubles c) MXTC_INLINED {
       return IfThenElseZero(alpha == Set(f64, 1), c);
     });
   } else {
@@ -91,9 +91,10 @@ void promote_floats(float* accumulators, int count, float* outer) {
 void write_outputs(const Patch& tile, const Output& output, float* results) {
   const auto rows = static_cast<int>(tile.a.rows);
   if (has_factors(tile)) {
-    transform_with_factors(tile, results, [](const float* r, Doubles alpha, Doubles c) HWY_ATTR {
-      return odd_sum(alpha * load_widened(r), IfThenZeroElse(alpha == Set(f64, 1), c));
-    });
+    transform_with_factors(
+        tile, results, [](const float* r, Doubles alpha, Doubles c) MXTC_INLINED {
+          return odd_sum(alpha * load_widened(r), IfThenZeroElse(alpha == Set(f64, 1), c));
+        });
   }
   if (output.format != OutputFormat::fp32) round_to_format(output, rows * width, results);
   const OutputView d = tile.d;

@@ -34,7 +34,7 @@ HWY_INLINE void transpose_sixteen(const uint8_t* from, int64_t stride, int32_t* 
     rows[row] = BitCast(i32, load_every_fourth_row(u8, from + row * stride, stride));
   }
   MXTC_UNROLL for (int half = 0; half < 2; ++half) {
-    const auto interleave = [half](Ints x, Ints y) HWY_ATTR {
+    const auto interleave = [half](Ints x, Ints y) MXTC_INLINED {
       return BitCast(i64, half == 0 ? InterleaveLower(i32, x, y) : InterleaveUpper(i32, x, y));
     };
     const auto first = interleave(rows[0], rows[1]);
@@ -175,7 +175,7 @@ class Packer {
 
   void pack_floats() {
     float* to = panel_.floats.reserve(4 * quads_ * width);
-    for_each_quad([&](int first, int row, const Floats* values) HWY_ATTR {
+    for_each_quad([&](int first, int row, const Floats* values) MXTC_INLINED {
       const Floats scale = float_scale(scheme_.block_of(first), row);
       MXTC_UNROLL for (int k = 0; k < 4; ++k) {
         Store(values[k] * scale, f32, to + (first + k) * width + row);
@@ -185,7 +185,7 @@ class Packer {
 
   void pack_doubles() {
     double* to = panel_.doubles.reserve(4 * quads_ * width);
-    for_each_quad([&](int first, int row, const Floats* values) HWY_ATTR {
+    for_each_quad([&](int first, int row, const Floats* values) MXTC_INLINED {
       MXTC_UNROLL for (int half = 0; half < 2; ++half) {
         const int from = row + half * double_lanes;
         const Doubles scale = double_scale(scheme_.block_of(first), from);

@@ -38,7 +38,7 @@ Extremes find_extremes(const uint8_t* codes, int64_t count, uint8_t mask, uint8_
   Bytes least_below = least;
   Bytes greatest = Zero(u8);
   Bytes greatest_above = Set(u8, headroom);
-  const auto take = [&](const uint8_t* from) HWY_ATTR {
+  const auto take = [&](const uint8_t* from) MXTC_INLINED {
     const Bytes v = And(LoadU(u8, from), Set(u8, mask));
     least = Min(least, v);
     least_below = Min(least_below, v - Set(u8, 1));

@@ -19,6 +19,9 @@ struct Stretch {
 // Each step ends in one FP32 multiply-add, which is the accumulator's rounding.
 void accumulate_fused(const Stretch& stretch, float* accumulators);
 
+// Whole steps of a design that aligns its products and its accumulator, and rounds toward zero.
+void accumulate_fused_floats(const Stretch& stretch, float* accumulators);
+
 // Given `units`, the stretch is one step, and each term is cut to a multiple of its output's unit.
 void add_integer_terms(const Stretch& stretch, const double* units, double* sums);
 void add_double_terms(const Stretch& stretch, const double* units, double* sums);

@@ -33,9 +33,10 @@ void Tile::start(const Scheme& scheme, const Patch& patch, const PanelRanges& a,
   }
   method_ = choose_method(scheme, patch.a.k, a, b, c);
   if (path() == GemmPath::reference) return;
-  if (path() != GemmPath::fused) {
-    start_accumulators();
-  } else if (scheme.design.promotes()) {
+  if (path() != GemmPath::fused) start_accumulators();
+  if (path() == GemmPath::fused_floats) {
+    std::copy_n(accumulators_.high, count(), floats_.reserve(count()));
+  } else if (has_float_accumulators()) {
     std::fill_n(floats_.reserve(count()), count(), 0.0F);
   }
   if ((a.nan_rows | b.nan_rows) != 0) mark_nans(a.nan_rows, b.nan_rows);
@@ -52,7 +53,8 @@ void Tile::start_accumulators() {
   // A special c waits in the outer sum, unless an overflow could meet it in the accumulator.
   const Accumulator& accumulator = design.accumulator;
   const bool fixed = accumulator.kind == AccumulatorKind::fixed;
-  const bool keeps_infinity = !fixed && accumulator.overflow == Overflow::infinity;
+  const bool keeps_infinity =
+      !fixed && method_.overflows && accumulator.overflow == Overflow::infinity;
   float* outer = outer_.data();
   for (int at = 0; at < accumulators_.count; ++at) {
     const float c = outer[at];
@@ -75,6 +77,7 @@ unsigned Tile::forms() const {
   switch (path()) {
     case GemmPath::fused: return Panel::as_integers | Panel::as_float_scales;
     case GemmPath::integers: return Panel::as_integers | Panel::as_double_scales | exponents;
+    case GemmPath::fused_floats:
     case GemmPath::floats: return Panel::as_floats | exponents;
     default: return Panel::as_doubles | exponents;
   }
@@ -101,8 +104,9 @@ void Tile::advance(Panel& a, Panel& b) {
 void Tile::run(const Stretch& stretch) {
   const Design& design = scheme_->design;
   if (path() == GemmPath::fused) {
-    return accumulate_fused(stretch, design.promotes() ? floats_.data() : outer_.data());
+    return accumulate_fused(stretch, has_float_accumulators() ? floats_.data() : outer_.data());
   }
+  if (path() == GemmPath::fused_floats) return accumulate_fused_floats(stretch, floats_.data());
   if (method_.adds_in_place && !method_.aligns && !method_.stores) {
     return add_terms(stretch, nullptr, accumulators_);
   }
@@ -138,10 +142,10 @@ void Tile::store() {
 }
 
 void Tile::promote_accumulators() {
-  if (path() != GemmPath::fused) {
-    promote(scheme_->design.accumulator.kind, accumulators_, outer_.data());
-  } else if (scheme_->design.promotes()) {
+  if (has_float_accumulators()) {
     promote_floats(floats_.data(), count(), outer_.data());
+  } else if (path() != GemmPath::fused) {
+    promote(scheme_->design.accumulator.kind, accumulators_, outer_.data());
   }
 }
 

@@ -22,6 +22,11 @@ class Tile {
  private:
   int rows() const { return static_cast<int>(patch_.a.rows); }
   int count() const { return rows() * scheme_->simd.width; }
+  // The fused path accumulates in the outer sum itself unless it promotes.
+  bool has_float_accumulators() const {
+    return path() == GemmPath::fused_floats ||
+           (path() == GemmPath::fused && scheme_->design.promotes());
+  }
   unsigned forms() const;
   void start_accumulators();
   void mark_nans(uint32_t rows, uint32_t columns);
@@ -36,7 +41,7 @@ class Tile {
   // The FP32 sum of a design that promotes. Other designs promote once, at the end, to a sum that
   // starts as zero, or as a special that is already known to reach the result.
   Scratch<float> outer_;
-  Scratch<float> floats_;  // the fused path's accumulators, if they are not `outer_` itself
+  Scratch<float> floats_;  // the fused paths' accumulators
   Scratch<double> doubles_;
   Numbers accumulators_;  // the other paths', in `doubles_`
 };

@@ -88,6 +88,18 @@ Gemm layer(const Design& design, int64_t m, int64_t n, int64_t k) {
   return {design, activations(design.a, {m, k}), weights(design.b, {n, k})};
 }
 
+// The fused paths serve few of all designs, so some are moved toward them.
+Design design_for_kernels(Random& random) {
+  Design design = random_design(random);
+  if (random.one_in(6)) design.accumulator = {.promote_every = design.accumulator.promote_every};
+  if (random.one_in(8)) {
+    design.datapath = {design.datapath.lanes, 1, random.between(1, 22), Rounding::toward_zero,
+                       design.datapath.align_floor};
+    design.accumulator.rounding = Rounding::toward_zero;
+  }
+  return design;
+}
+
 std::optional<FloatTensor> random_c(Random& random, int64_t m, int64_t n) {
   if (random.one_in(2)) return std::nullopt;
   return random_floats(random, random.pick<Shape>({{m, n}, {m, n}, {n}, {m, 1}, {}}),
@@ -97,7 +109,7 @@ std::optional<FloatTensor> random_c(Random& random, int64_t m, int64_t n) {
 TEST(FastGemm, MatchesOnRandomDesignsAndCodes) {
   GemmPathCounts total{};
   for_each_seed(2500, [&](Random& random) {
-    const Design design = random_design(random);
+    const Design design = design_for_kernels(random);
     const int64_t m = random.pick({1, random.between(1, 10), random.between(1, 35)});
     const int64_t n = random.between(1, m > 10 ? 6 : 35);
     const int64_t k = random.between(0, random.pick({8, 70, 70, 300}));
@@ -135,8 +147,7 @@ QuantizedTensor straining_operand(Random& random, const Format& format, const Sh
 
 TEST(FastGemm, MatchesAtTheLimitsOfItsProofs) {
   for_each_seed(6000, [](Random& random) {
-    Design design = random_design(random);
-    if (random.one_in(5)) design.accumulator = {};
+    const Design design = design_for_kernels(random);
     const int64_t m = random.between(1, 3);
     const int64_t n = random.between(1, 3);
     const int64_t k = design.datapath.lanes * random.pick({1, 2, 3, 4, 8, 15});
@@ -148,7 +159,7 @@ TEST(FastGemm, MatchesAtTheLimitsOfItsProofs) {
 
 TEST(FastGemm, MatchesOnRandomDesignsAndQuantizedData) {
   for_each_seed(150, [](Random& random) {
-    const Design design = random_design(random);
+    const Design design = design_for_kernels(random);
     const int64_t m = random.between(1, 9);
     const int64_t n = random.between(1, 5);
     // Long enough for several chunks of K.
@@ -181,9 +192,10 @@ TEST(FastGemm, TakesTheIntendedPathOnRealisticData) {
       {"mxint8", {"accumulator={kind: fixed, bits: 96, fraction_bits: 64}"}, integers},
       {"blackwell_fp4", {}, integers},
       {"blackwell_fp4", {"operands.format=nvfp4", "datapath.align_bits=12"}, integers},
-      {"hopper", {}, floats},
-      {"hopper_promoted", {}, floats},
-      {"ada", {}, floats},
+      {"hopper", {}, fused_floats},
+      {"hopper_promoted", {}, fused_floats},
+      {"ada", {}, fused_floats},
+      {"hopper", {"accumulator.rounding=nearest_even"}, floats},
       {"blackwell", {}, floats},
       {"blackwell", {"datapath.align_bits=32"}, doubles},
       {"mxfp8_e4m3", {}, doubles},
