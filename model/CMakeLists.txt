@@ -61,10 +61,11 @@ find_library(CSV_LIBRARY csv REQUIRED)
 mxtc_library(workload PUBLIC mxtc_tensors
              PRIVATE TBB::tbb hwy::hwy nlohmann_json::nlohmann_json ${CSV_LIBRARY})
 
-mxtc_library(cost PUBLIC mxtc_workload)
+mxtc_library(cost PUBLIC mxtc_workload PRIVATE nlohmann_json::nlohmann_json)
+mxtc_embed(mxtc_cost technology_files ${PROJECT_SOURCE_DIR}/configs/technologies/*.yaml)
 
 pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET GLOBAL libxxhash)
-mxtc_library(eda PUBLIC mxtc_config PRIVATE PkgConfig::XXHASH)
+mxtc_library(eda PUBLIC mxtc_cost PRIVATE PkgConfig::XXHASH nlohmann_json::nlohmann_json)
 mxtc_embed(mxtc_eda rtl_files ${PROJECT_SOURCE_DIR}/rtl/*.sv)
 mxtc_embed(mxtc_eda harness_files ${CMAKE_CURRENT_SOURCE_DIR}/eda/harness/*)
 

@@ -4,26 +4,17 @@
 //   const double picojoules = model.energy(work, measure_activity(gemm)).total();
 #pragma once
 
-#include <array>
-#include <memory>
 #include <string>
-#include <string_view>
-#include <vector>
 
+#include "cost/activity.h"
 #include "cost/counters.h"
-#include "numerics/gemm.h"
+#include "cost/technology.h"
 
 namespace mxtc {
 
-// What a GEMM's data do to the energy of a step.
-struct Activity {
-  double nonzero_products = 0;  // a fraction of all products
-};
-
-// From a seeded sample of the operands; it takes a few milliseconds at most.
-Activity measure_activity(const Gemm& gemm);
-// That of Gaussian operands, which stands in for a GEMM of shapes only.
-Activity default_activity(const Config& config);
+// Of a dot unit, or of a core of that grid, with an energy for each of `activities`.
+Cost estimate_cost(const Technology& technology, const Design& design, std::optional<Grid> core,
+                   std::span<const Activity> activities = {});
 
 constexpr auto energy_components =
     std::to_array<std::string_view>({"scale_decoder", "multiplier_array", "adder_tree",
@@ -31,11 +22,7 @@ constexpr auto energy_components =
 
 // Picojoules, in the order of energy_components.
 struct Energy : std::array<double, energy_components.size()> {
-  double total() const {
-    double sum = 0;
-    for (const double part : *this) sum += part;
-    return sum;
-  }
+  double total() const { return std::accumulate(begin(), end(), 0.0); }
 };
 
 class CostModel {
@@ -45,12 +32,24 @@ class CostModel {
 
   double area_ge() const;    // of the core's logic, without the scratchpad
   double clock_mhz() const;  // the configuration's, or what the estimated delay allows
+  // Logic takes energy for each step, as if a unit's clock stopped whenever it had none.
   Energy energy(const WorkCounts& work, const Activity& activity) const;
+
+  const Technology& technology() const { return *technology_; }
+  double scratchpad_pj_per_byte() const;
 
   // A line for each source of coefficients, for reports.
   std::vector<std::string> sources() const;
   // Such as a clock that is faster than the estimated delay allows.
   std::vector<std::string> warnings() const;
+
+ private:
+  Grid grid() const { return {config_.array.rows, config_.array.columns}; }
+  double fastest_mhz() const;
+
+  Config config_;
+  std::shared_ptr<const Technology> technology_;
+  Cost core_;
 };
 
 }  // namespace mxtc
