@@ -95,18 +95,18 @@ class Core::Sequencer {
     const auto load = [&](const Tile& tile) {
       const Transfer transfer = schedule.loads(tile);
       dma_.read(job, transfer, engine_->reads_scratchpad() ? &scratchpad : nullptr);
-      registers_.count(MXTC_REG_READ_BYTES, transfer.bytes());
+      count({.read_bytes = transfer.bytes()});
     };
     Planes results;
     Transfer to_store;
     const auto store = [&] {
       dma_.write(job, to_store, results);
-      registers_.count(MXTC_REG_WRITE_BYTES, to_store.bytes());
+      count({.write_bytes = to_store.bytes()});
     };
 
     Tile next = schedule.tile(0);
     load(next);
-    spend(0, now(), MXTC_REG_STALL_FILL);
+    count({.cycles = now(), .stall_fill = now()});
     for (int64_t index = 0; index < tiles; ++index) {
       TilePeriod period{index, tiles, next, now()};
       engine_->start(period.tile, scratchpad);
@@ -121,7 +121,7 @@ class Core::Sequencer {
     }
     const int64_t computed = now();
     store();
-    spend(computed, now(), MXTC_REG_STALL_DRAIN);
+    count({.cycles = now() - computed, .stall_drain = now() - computed});
   }
 
   // Rows that the core writes must not overlap, or the result would depend on the tiling.
@@ -137,10 +137,7 @@ class Core::Sequencer {
   }
 
   void end_period(const TilePeriod& period) {
-    registers_.count(MXTC_REG_TILES, 1);
-    registers_.count(MXTC_REG_CYCLES, period.computed - period.start);
-    spend(period.computed, period.stored, MXTC_REG_STALL_WRITE);
-    spend(std::max(period.computed, period.stored), period.loaded, MXTC_REG_STALL_READ);
+    count(count_period(period));
     time_.set(start_ +
               sc_time::from_value(std::max(period.computed, period.loaded) * period_.value()) -
               sc_core::sc_time_stamp());
@@ -148,11 +145,12 @@ class Core::Sequencer {
     if (observer) observer(period);
   }
 
-  // Counts the cycles between `from` and `to`, if any, as a stall of the array.
-  void spend(int64_t from, int64_t to, mxtc_register stall) {
-    if (to <= from) return;
-    registers_.count(stall, to - from);
-    registers_.count(MXTC_REG_CYCLES, to - from);
+  void count(const JobCounters& counters) {
+    int offset = MXTC_REG_CYCLES;
+    for (const auto field : JobCounters::fields) {
+      registers_.count(static_cast<mxtc_register>(offset), counters.*field);
+      offset += 8;
+    }
   }
 
   int64_t cycles_to(const sc_time& time) const {

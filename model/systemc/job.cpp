@@ -1,6 +1,7 @@
 #include "systemc/job.h"
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 
 #include "numerics/error.h"
@@ -26,11 +27,6 @@ template <class To, class From>
 Buffer<To> reinterpret(const Buffer<From>& from) {
   return {std::make_shared<Buffer<From>>(from), reinterpret_cast<const To*>(from.data()),
           from.size() * sizeof(From) / sizeof(To)};
-}
-
-Factors factors_of(const QuantizedTensor& tensor) {
-  if (tensor.factor_per_row) return Factors::per_row;
-  return tensor.factors.empty() ? Factors::none : Factors::per_tensor;
 }
 
 uint64_t factor_flags(Factors factors, uint64_t factor_flag) {
@@ -79,6 +75,11 @@ QuantizedTensor read_operand(const Format& format, const Storage& storage, int64
                          planes[plane_after(codes, scales_after_codes)].bytes,
                          reinterpret<float>(planes[plane_after(codes, factors_after_codes)].bytes),
                          storage.factors == Factors::per_row};
+  for (const float factor : tensor.factors) {
+    if (!std::isfinite(factor) || factor <= 0) {
+      throw InputError("a tensor factor is {}, but must be finite and positive", factor);
+    }
+  }
   for (int64_t row = 0; row < rows; ++row) {
     unpack_codes(planes[codes].bytes.data() + row * planes[codes].stride, storage.element_bits,
                  {tensor.codes.data() + row * k, static_cast<size_t>(k)});
@@ -91,22 +92,6 @@ QuantizedTensor read_operand(const Format& format, const Storage& storage, int64
 uint64_t format_register(const Format& format) {
   return storage_register(storage_of(format, Factors::none)) | format.element.exponent_bits << 16 |
          static_cast<int>(format.scale) << 24;
-}
-
-Storage storage_of(const Format& format, Factors factors) {
-  return {format.element.bits(), format.block, factors};
-}
-
-GemmShape shape_of(const Gemm& gemm) {
-  const AddendView c = gemm.batches() > 0 ? gemm.c(0) : AddendView{};
-  return {.m = gemm.m(),
-          .n = gemm.n(),
-          .k = gemm.k(),
-          .a = storage_of(gemm.design().a, factors_of(gemm.a_tensor())),
-          .b = storage_of(gemm.design().b, factors_of(gemm.b_tensor())),
-          .has_c = c.values != nullptr,
-          .c_per_row = c.row_stride != 0,
-          .c_per_column = c.column_stride != 0};
 }
 
 GemmShape read_shape(const Design& design, const mxtc_job& job) {
@@ -131,8 +116,9 @@ TilingConfig read_tiling(const Config& config, const mxtc_job& job) {
           side(job.tile_k, config.tiling.k)};
 }
 
-PlacedJob place_job(const Schedule& schedule, uint64_t base) {
-  const GemmShape& shape = schedule.shape();
+PlacedJob place_job(const Config& config, const GemmShape& shape, uint64_t base) {
+  const Widths widths = derive_widths(config.design);
+  const Schedule schedule(config, widths, shape, choose_tile_size(config, shape, config.tiling));
   mxtc_job job{};
   job.m = shape.m;
   job.n = shape.n;

@@ -19,19 +19,18 @@ using Planes = PerPlane<Rows>;
 
 // As in the A_FORMAT register.
 uint64_t format_register(const Format& format);
-Storage storage_of(const Format& format, Factors factors);
 
-GemmShape shape_of(const Gemm& gemm);
 // Throws if the registers describe no job that a core of this design can run.
 GemmShape read_shape(const Design& design, const mxtc_job& job);
 TilingConfig read_tiling(const Config& config, const mxtc_job& job);
 
-// A job with its planes one after another from `base`, and the address that follows them.
+// A job with its tile size chosen and its planes one after another from `base`, and the address
+// that follows them.
 struct PlacedJob {
   mxtc_job job;
   uint64_t end;
 };
-PlacedJob place_job(const Schedule& schedule, uint64_t base = 0);
+PlacedJob place_job(const Config& config, const GemmShape& shape, uint64_t base = 0);
 // `memory` starts at address 0.
 void write_operands(const Gemm& gemm, int64_t batch, const mxtc_job& job,
                     std::span<uint8_t> memory);

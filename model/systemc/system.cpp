@@ -3,8 +3,9 @@
 #include <sysc/kernel/sc_dynamic_processes.h>
 
 #include <algorithm>
+#include <utility>
 
-#include "numerics/checked.h"
+#include "numerics/error.h"
 #include "systemc/core.h"
 #include "systemc/dram.h"
 #include "systemc/host.h"
@@ -13,33 +14,15 @@
 namespace mxtc {
 namespace {
 
-struct CounterField {
-  mxtc_register offset;
-  int64_t JobCounters::*field;
-};
-
-constexpr std::array<CounterField, 8> counter_fields{{
-    {MXTC_REG_CYCLES, &JobCounters::cycles},
-    {MXTC_REG_STALL_FILL, &JobCounters::stall_fill},
-    {MXTC_REG_STALL_READ, &JobCounters::stall_read},
-    {MXTC_REG_STALL_WRITE, &JobCounters::stall_write},
-    {MXTC_REG_STALL_DRAIN, &JobCounters::stall_drain},
-    {MXTC_REG_READ_BYTES, &JobCounters::read_bytes},
-    {MXTC_REG_WRITE_BYTES, &JobCounters::write_bytes},
-    {MXTC_REG_TILES, &JobCounters::tiles},
-}};
-
 // Only cycles are reported, so a short period leaves the most room in SystemC's 64-bit time.
 sc_core::sc_time cycles(int64_t count) { return sc_core::sc_time::from_value(4 * count); }
 
-}  // namespace
-
-void JobCounters::add(const JobCounters& other, int64_t times) {
-  for (const CounterField& counter : counter_fields) {
-    this->*counter.field =
-        checked_add(this->*counter.field, checked_multiply(other.*counter.field, times));
-  }
+TileSize tile_size_of(const mxtc_job& job) {
+  return {static_cast<int64_t>(job.tile_m), static_cast<int64_t>(job.tile_n),
+          static_cast<int64_t>(job.tile_k)};
 }
+
+}  // namespace
 
 class System::Platform : public sc_core::sc_module {
  public:
@@ -47,17 +30,12 @@ class System::Platform : public sc_core::sc_module {
       : sc_module(name),
         config(given),
         dram("dram", cycles(config.memory.dram_latency_cycles)),
-        widths_(derive_widths(config.design)),
         core_("core", config, cycles(1), engine, timing) {
     host_.socket.bind(core_.registers);
     core_.dma.bind(dram.socket);
     core_.interrupt.bind(interrupt_);
     host_.interrupt.bind(interrupt_);
     sc_core::sc_spawn([this] { serve(); }, "serve");
-  }
-
-  Schedule plan(const GemmShape& shape) const {
-    return {config, widths_, shape, choose_tile_size(config, shape, config.tiling)};
   }
 
   // Runs the simulation until the job is done, which leaves it with nothing to do.
@@ -80,14 +58,14 @@ class System::Platform : public sc_core::sc_module {
     for (;;) {
       while (job_ == nullptr) wait(job_given_);
       cause_ = host_.run(*job_);
-      for (const CounterField& counter : counter_fields) {
-        counters_.*counter.field = static_cast<int64_t>(host_.read(counter.offset));
+      uint32_t offset = MXTC_REG_CYCLES;
+      for (const auto field : JobCounters::fields) {
+        counters_.*field = static_cast<int64_t>(host_.read(std::exchange(offset, offset + 8)));
       }
       job_ = nullptr;
     }
   }
 
-  Widths widths_;
   Host host_{"host"};
   Core core_;
   sc_core::sc_signal<bool> interrupt_{"interrupt"};
@@ -104,18 +82,17 @@ System::System(const Config& config, Engine engine, Timing timing)
 System::~System() = default;
 
 SimulatedGemm System::run(const Gemm& gemm, const TileObserver& observer) {
-  const Schedule schedule = platform_->plan(shape_of(gemm));
-  SimulatedGemm result{gemm.allocate_output(), {}, schedule.tile_size()};
+  const auto [job, size] = place_job(platform_->config, shape_of(gemm));
+  SimulatedGemm result{gemm.allocate_output(), {}, tile_size_of(job)};
   if (result.d.values.empty()) return result;
-  const auto [job, size] = place_job(schedule);
+  const mxtc_plane_place& d_place = job.planes[MXTC_PLANE_D];
   Dram& dram = platform_->dram;
   dram.replace(Buffer<uint8_t>(size));
   for (int64_t batch = 0; batch < gemm.batches(); ++batch) {
     write_operands(gemm, batch, job, dram.bytes());
-    result.counters.add(platform_->run(job, observer));
+    result.counters = platform_->run(job, observer);
     const Buffer<float> d = decode_outputs(
-        gemm.design().output, dram.bytes().slice(job.planes[MXTC_PLANE_D].address,
-                                                 schedule.footprint()[Plane::d].bytes()));
+        gemm.design().output, dram.bytes().slice(d_place.address, job.m * d_place.stride));
     if (gemm.batches() == 1) {
       result.d.values = d;
     } else {
@@ -127,10 +104,9 @@ SimulatedGemm System::run(const Gemm& gemm, const TileObserver& observer) {
 }
 
 SimulatedGemm System::run_shapes_only(const GemmShape& shape, const TileObserver& observer) {
-  const Schedule schedule = platform_->plan(shape);
-  mxtc_job job = place_job(schedule).job;
+  mxtc_job job = place_job(platform_->config, shape).job;
   job.flags |= MXTC_FLAG_NO_DATA;
-  return {{}, platform_->run(job, observer), schedule.tile_size()};
+  return {{}, platform_->run(job, observer), tile_size_of(job)};
 }
 
 }  // namespace mxtc

@@ -12,27 +12,9 @@
 
 namespace mxtc {
 
-// The core's counters.
-struct JobCounters {
-  int64_t cycles = 0;
-  // The array waits for: the first load, later loads, stores, and the last store.
-  int64_t stall_fill = 0;
-  int64_t stall_read = 0;
-  int64_t stall_write = 0;
-  int64_t stall_drain = 0;
-  int64_t read_bytes = 0;
-  int64_t write_bytes = 0;
-  int64_t tiles = 0;
-
-  int64_t stall_cycles() const { return stall_fill + stall_read + stall_write + stall_drain; }
-  // Adds `times` copies of `other`. Throws if a count overflows.
-  void add(const JobCounters& other, int64_t times = 1);
-  bool operator==(const JobCounters&) const = default;
-};
-
 struct SimulatedGemm {
   FloatTensor d;         // empty for shapes only
-  JobCounters counters;  // of all the batches, a job each
+  JobCounters counters;  // of one batch: each is a job, and all take the same
   TileSize tile_size;
 };
 

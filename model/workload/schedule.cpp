@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "numerics/checked.h"
 #include "numerics/packing.h"
 
 namespace mxtc {
@@ -34,23 +35,59 @@ Region factors_region(const Storage& storage, Extent rows) {
                        float_bytes);
 }
 
+Factors factors_of(const QuantizedTensor& tensor) {
+  if (tensor.factor_per_row) return Factors::per_row;
+  return tensor.factors.empty() ? Factors::none : Factors::per_tensor;
+}
+
 // A loop's iterations fall into classes whose tiles, and the tiles next to them, look alike: the
 // first two, the last two, and the rest. Calls visit(one of the class, how many it stands for).
 template <class Visit>
 void for_each_class(int64_t count, Visit visit) {
   for (int64_t index = 0; index < count;) {
     const int64_t members = index == 2 ? std::max<int64_t>(count - 4, 1) : 1;
-    visit(index, static_cast<double>(members));
+    visit(index, members);
     index += members;
   }
 }
 
 }  // namespace
 
+Storage storage_of(const Format& format, Factors factors) {
+  return {format.element.bits(), format.block, factors};
+}
+
+GemmShape shape_of(const Gemm& gemm) {
+  const AddendView c = gemm.batches() > 0 ? gemm.c(0) : AddendView{};
+  return {.m = gemm.m(),
+          .n = gemm.n(),
+          .k = gemm.k(),
+          .a = storage_of(gemm.design().a, factors_of(gemm.a_tensor())),
+          .b = storage_of(gemm.design().b, factors_of(gemm.b_tensor())),
+          .has_c = c.values != nullptr,
+          .c_per_row = c.row_stride != 0,
+          .c_per_column = c.column_stride != 0};
+}
+
 int64_t Transfer::bytes() const {
   int64_t sum = 0;
   for (const Region& region : *this) sum += region.bytes();
   return sum;
+}
+
+void JobCounters::add(const JobCounters& other, int64_t times) {
+  for (const auto field : fields) {
+    this->*field = checked_add(this->*field, checked_multiply(other.*field, times));
+  }
+}
+
+JobCounters count_period(const TilePeriod& period) {
+  const int64_t written = std::max(period.computed, period.stored);
+  const int64_t end = std::max(written, period.loaded);
+  return {.cycles = end - period.start,
+          .stall_read = end - written,
+          .stall_write = written - period.computed,
+          .tiles = 1};
 }
 
 Schedule::Schedule(const Config& config, const Widths& widths, const GemmShape& shape,
@@ -161,23 +198,29 @@ int64_t Schedule::transfer_cycles(int64_t bytes) const {
   return bytes == 0 ? 0 : port_cycles(config_->memory, bytes) + config_->memory.dram_latency_cycles;
 }
 
-Schedule::Forecast Schedule::forecast() const {
+JobCounters Schedule::forecast() const {
   const int64_t last = tiles() - 1;
-  if (last < 0) return {};
-  const int64_t first_load = loads(tile(0)).bytes();
-  const int64_t last_store = stores(tile(last)).bytes();
-  Forecast total{static_cast<double>(transfer_cycles(first_load) + transfer_cycles(last_store)),
-                 static_cast<double>(first_load + last_store)};
-  for_each_class(counts_[0], [&](int64_t outer, double outers) {
-    for_each_class(counts_[1], [&](int64_t middle, double middles) {
-      for_each_class(counts_[2], [&](int64_t inner, double inners) {
+  JobCounters total;
+  if (last < 0) return total;
+  total.read_bytes = loads(tile(0)).bytes();
+  total.write_bytes = stores(tile(last)).bytes();
+  total.stall_fill = transfer_cycles(total.read_bytes);
+  total.stall_drain = transfer_cycles(total.write_bytes);
+  total.cycles = total.stall_cycles();
+  for_each_class(counts_[0], [&](int64_t outer, int64_t outers) {
+    for_each_class(counts_[1], [&](int64_t middle, int64_t middles) {
+      for_each_class(counts_[2], [&](int64_t inner, int64_t inners) {
         const int64_t index = (outer * counts_[1] + middle) * counts_[2] + inner;
-        const int64_t stored = index > 0 ? stores(tile(index - 1)).bytes() : 0;
-        const int64_t loaded = index < last ? loads(tile(index + 1)).bytes() : 0;
-        const int64_t cycles = std::max(compute_cycles(tile(index)),
-                                        transfer_cycles(stored) + transfer_cycles(loaded));
-        total.cycles += outers * middles * inners * static_cast<double>(cycles);
-        total.bytes += outers * middles * inners * static_cast<double>(stored + loaded);
+        const int64_t written = index > 0 ? stores(tile(index - 1)).bytes() : 0;
+        const int64_t read = index < last ? loads(tile(index + 1)).bytes() : 0;
+        TilePeriod period;
+        period.computed = compute_cycles(tile(index));
+        period.stored = transfer_cycles(written);
+        period.loaded = period.stored + transfer_cycles(read);
+        JobCounters each = count_period(period);
+        each.read_bytes = read;
+        each.write_bytes = written;
+        total.add(each, outers * middles * inners);
       });
     });
   });

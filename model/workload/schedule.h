@@ -6,6 +6,7 @@
 #include <cstdint>
 
 #include "config/config.h"
+#include "numerics/gemm.h"
 #include "numerics/widths.h"
 
 namespace mxtc {
@@ -69,6 +70,9 @@ struct GemmShape {
   bool operator==(const GemmShape&) const = default;
 };
 
+Storage storage_of(const Format& format, Factors factors);
+GemmShape shape_of(const Gemm& gemm);
+
 struct TileSize {
   int64_t m = 1;
   int64_t n = 1;
@@ -95,6 +99,45 @@ struct Tile {
   bool leaves_outputs = true;  // the next tile has others
 };
 
+// While the array works on a tile, the DMA stores the one before and then loads the next. Times
+// are in cycles from the job's start.
+struct TilePeriod {
+  int64_t index = 0;
+  int64_t tiles = 0;
+  Tile tile;
+  int64_t start = 0;
+  int64_t computed = 0;
+  int64_t stored = 0;
+  int64_t loaded = 0;
+};
+
+// The core's counters.
+struct JobCounters {
+  int64_t cycles = 0;
+  // The array waits for: the first load, later loads, stores, and the last store.
+  int64_t stall_fill = 0;
+  int64_t stall_read = 0;
+  int64_t stall_write = 0;
+  int64_t stall_drain = 0;
+  int64_t read_bytes = 0;
+  int64_t write_bytes = 0;
+  int64_t tiles = 0;
+
+  // In the order of their registers.
+  static constexpr std::array fields{&JobCounters::cycles,      &JobCounters::stall_fill,
+                                     &JobCounters::stall_read,  &JobCounters::stall_write,
+                                     &JobCounters::stall_drain, &JobCounters::read_bytes,
+                                     &JobCounters::write_bytes, &JobCounters::tiles};
+
+  int64_t stall_cycles() const { return stall_fill + stall_read + stall_write + stall_drain; }
+  // Adds `times` copies of `other`. Throws if a count overflows.
+  void add(const JobCounters& other, int64_t times = 1);
+  bool operator==(const JobCounters&) const = default;
+};
+
+// A period's cycles and stalls.
+JobCounters count_period(const TilePeriod& period);
+
 class Schedule {
  public:
   // `size.k` is a multiple of k_granule(), or covers K.
@@ -115,13 +158,8 @@ class Schedule {
   // With two buffers for whatever changes from tile to tile.
   int64_t scratchpad_bytes() const;
 
-  struct Forecast {
-    double cycles = 0;
-    double bytes = 0;
-    auto operator<=>(const Forecast&) const = default;
-  };
   // What the simulation will count on the configuration's own memory, without visiting every tile.
-  Forecast forecast() const;
+  JobCounters forecast() const;
   // Cheaper still, and never above forecast().cycles.
   double least_cycles() const;
 

@@ -1,6 +1,7 @@
 // The search for a tile size.
 #include <algorithm>
 #include <limits>
+#include <numeric>
 #include <vector>
 
 #include "numerics/error.h"
@@ -70,19 +71,41 @@ TileSize choose_tile_size(const Config& config, const GemmShape& shape, const Ti
   const int64_t capacity = config.memory.scratchpad_kib * 1024;
   int64_t least_need = std::numeric_limits<int64_t>::max();
   std::vector<Candidate> candidates;
-  for (const int64_t m : along_m) {
-    for (const int64_t n : along_n) {
-      for (const int64_t k : along_k) {
-        const Schedule schedule(config, widths, shape, {m, n, k});
-        const int64_t need = schedule.scratchpad_bytes();
-        least_need = std::min(least_need, need);
-        if (need > 2 * capacity) break;  // a longer tile saves at most the second buffers
-        const double tiles = static_cast<double>(ceil_div(shape.m, m) * ceil_div(shape.n, n)) *
-                             static_cast<double>(ceil_div(shape.k, k));
-        if (need <= capacity && tiles <= max_tiles) {
-          candidates.push_back({schedule.least_cycles(), {m, n, k}});
-        }
+  const auto need_of = [&](TileSize size) {
+    return Schedule(config, widths, shape, size).scratchpad_bytes();
+  };
+  const auto consider = [&](TileSize size) {
+    const int64_t need = need_of(size);
+    least_need = std::min(least_need, need);
+    const double tiles =
+        static_cast<double>(ceil_div(shape.m, size.m) * ceil_div(shape.n, size.n)) *
+        static_cast<double>(ceil_div(shape.k, size.k));
+    if (need <= capacity && tiles <= max_tiles) {
+      candidates.push_back({Schedule(config, widths, shape, size).least_cycles(), size});
+    }
+    return need;
+  };
+  // When memory is the limit, the fewest tiles that fit can be worth a ragged side.
+  const auto consider_longest = [&](TileSize size, int64_t TileSize::*side, int64_t whole) {
+    int64_t fits = 0;
+    for (int64_t too_long = whole; too_long - fits > 1;) {
+      size.*side = std::midpoint(fits, too_long);
+      (need_of(size) <= capacity ? fits : too_long) = size.*side;
+    }
+    if (fits == 0) return;
+    size.*side = ceil_div(whole, ceil_div(whole, fits));
+    consider(size);
+  };
+  for (const int64_t k : along_k) {
+    for (const int64_t m : along_m) {
+      for (const int64_t n : along_n) {
+        if (consider({m, n, k}) > 2 * capacity)
+          break;  // a longer side saves at most the second buffers
       }
+      if (!fixed.n) consider_longest({m, 1, k}, &TileSize::n, shape.n);
+    }
+    for (const int64_t n : along_n) {
+      if (!fixed.m) consider_longest({1, n, k}, &TileSize::m, shape.m);
     }
   }
   if (least_need > capacity) {
@@ -102,13 +125,15 @@ TileSize choose_tile_size(const Config& config, const GemmShape& shape, const Ti
   };
   std::make_heap(candidates.begin(), candidates.end(), later);
   TileSize best;
-  Schedule::Forecast best_forecast{std::numeric_limits<double>::infinity(), 0};
-  while (!candidates.empty() && candidates.front().least_cycles <= best_forecast.cycles) {
+  std::pair<int64_t, int64_t> best_cost{std::numeric_limits<int64_t>::max(), 0};
+  while (!candidates.empty() &&
+         candidates.front().least_cycles <= static_cast<double>(best_cost.first)) {
     const TileSize size = candidates.front().size;
     std::pop_heap(candidates.begin(), candidates.end(), later);
     candidates.pop_back();
-    const Schedule::Forecast forecast = Schedule(config, widths, shape, size).forecast();
-    if (forecast < best_forecast) std::tie(best, best_forecast) = std::tie(size, forecast);
+    const JobCounters forecast = Schedule(config, widths, shape, size).forecast();
+    const std::pair cost(forecast.cycles, forecast.read_bytes + forecast.write_bytes);
+    if (cost < best_cost) std::tie(best, best_cost) = std::tie(size, cost);
   }
   return best;
 }
