@@ -77,6 +77,15 @@ mxtc_library(verify PUBLIC mxtc_config)
 mxtc_library(analysis PUBLIC mxtc_cost PRIVATE mxtc_kernels mxtc_tensors mxtc_systemc TBB::tbb
              nlohmann_json::nlohmann_json)
 
+find_file(CHART_JS chart.min.js PATHS /usr/share/javascript/chart.js REQUIRED)
+mxtc_library(reports PUBLIC mxtc_analysis PRIVATE nlohmann_json::nlohmann_json)
+mxtc_embed(mxtc_reports page_files reports/assets/* ${CHART_JS})
+
+pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET GLOBAL libxxhash)
+mxtc_library(sweep PUBLIC mxtc_reports PRIVATE PkgConfig::XXHASH nlohmann_json::nlohmann_json)
+mxtc_embed(mxtc_sweep sweep_files ${PROJECT_SOURCE_DIR}/configs/sweeps/*.yaml)
+target_compile_definitions(mxtc_sweep PRIVATE MXTC_VERSION="${PROJECT_VERSION}")
+
 # (capi)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)

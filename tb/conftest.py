@@ -67,3 +67,24 @@ def product(mxtc):
 def simulate(mxtc):
     """The JSON report of mxtc run."""
     return lambda *args: json.loads(mxtc("run", *args, "--json", "-").stdout)
+
+
+@pytest.fixture
+def browse(tmp_path):
+    """Loads a page in headless Chromium with no network, expects a silent console, and returns the DOM."""
+
+    def load(page):
+        flags = ["--headless", "--no-sandbox", "--disable-gpu", "--enable-logging=stderr", "--dump-dom"]
+        offline = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND"]
+        command = [
+            "chromium",
+            *flags,
+            *offline,
+            f"--user-data-dir={tmp_path / 'browser'}",
+            Path(page).resolve().as_uri(),
+        ]
+        done = subprocess.run(command, capture_output=True, text=True, check=True, timeout=120)
+        assert ":CONSOLE" not in done.stderr, done.stderr
+        return done.stdout
+
+    return load

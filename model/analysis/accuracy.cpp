@@ -8,17 +8,14 @@
 #include <cmath>
 #include <limits>
 
+#include "analysis/exact_products.h"
+
 namespace mxtc {
 namespace {
 
 constexpr double infinite = std::numeric_limits<double>::infinity();
 
 double square(double value) { return value * value; }
-
-// The outputs that each of a band's drawn ones stands for.
-double weight_of(const Band& band, const OutputSample& sample) {
-  return static_cast<double>(sample.n()) / static_cast<double>(band.columns.size());
-}
 
 std::vector<double> gather(const FloatTensor& d, const OutputSample& sample) {
   std::vector<double> values;
@@ -57,8 +54,8 @@ std::optional<Sqnr> sqnr(const OutputSample& sample, const std::vector<double>& 
   for (const Band& band : sample.bands) {
     for (size_t column = 0; column < band.columns.size(); ++column) {
       const Power power = column_power(band, column);
-      total.signal += weight_of(band, sample) * power.signal;
-      total.noise += weight_of(band, sample) * power.noise;
+      total.signal += sample.weight(band) * power.signal;
+      total.noise += sample.weight(band) * power.noise;
     }
   }
   if (!compared) return std::nullopt;
@@ -67,7 +64,7 @@ std::optional<Sqnr> sqnr(const OutputSample& sample, const std::vector<double>& 
   // The variance of log(noise / signal), to first order, for strata drawn without replacement.
   double variance = 0;
   for (const Band& band : sample.bands) {
-    const double weight = weight_of(band, sample);
+    const double weight = sample.weight(band);
     if (weight == 1) continue;
     double sum = 0;
     double squares = 0;
@@ -93,7 +90,7 @@ void describe_errors(const Baseline& baseline, const std::vector<double>& result
   double outward = 0;
   double magnitudes = 0;
   for (const Band& band : baseline.sample.bands) {
-    const double weight = weight_of(band, baseline.sample);
+    const double weight = baseline.sample.weight(band);
     for (size_t i = 0; i < band.columns.size() * band.rows; ++i) {
       const double truth = baseline.quantized[band.offset + i];
       const double error = result[band.offset + i] - truth;

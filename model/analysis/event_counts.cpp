@@ -51,6 +51,7 @@ EventCounts count_pick(const Gemm& gemm, const Pick& pick, ReferenceDot& dot) {
     counts.overflows += events.overflow;
     counts.underflows += events.underflow;
     counts.swamped_steps += events.swamped;
+    counts.largest_sum = std::max(counts.largest_sum, view.step.sum.value.abs().to_double());
   };
   const int64_t batch = pick.row / gemm.m();
   const int64_t i = pick.row % gemm.m();
@@ -70,10 +71,11 @@ void EventCounts::add(const EventCounts& other, double times) {
   overflows += times * other.overflows;
   underflows += times * other.underflows;
   swamped_steps += times * other.swamped_steps;
+  largest_sum = std::max(largest_sum, other.largest_sum);
   estimated |= other.estimated;
 }
 
-EventCounts count_events(const Gemm& gemm, const OutputSample& sample, bool all_outputs) {
+EventCounts count_events(const Gemm& gemm, const OutputSample& sample) {
   EventCounts total;
   const int64_t outputs = element_count(sample.shape);
   if (outputs == 0 || gemm.k() == 0) return total;
@@ -81,7 +83,7 @@ EventCounts count_events(const Gemm& gemm, const OutputSample& sample, bool all_
   // A step costs about as much as sixteen products, however few lanes it has.
   const int64_t cost = gemm.design().steps(gemm.k()) * std::max<int64_t>(lanes, 16);
   const int64_t affordable = std::max(least_outputs, product_budget / cost);
-  total.estimated = !all_outputs && outputs > affordable;
+  total.estimated = outputs > affordable;
   std::vector<Pick> picks;
   if (total.estimated) {
     picks = draw_outputs(sample, affordable);

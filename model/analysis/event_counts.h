@@ -12,11 +12,12 @@ struct EventCounts {
   double overflows = 0;  // these three count steps
   double underflows = 0;
   double swamped_steps = 0;
+  double largest_sum = 0;  // the largest magnitude that was given to the accumulator
   bool estimated = false;
 
   void add(const EventCounts& other, double times);
 };
 
-EventCounts count_events(const Gemm& gemm, const OutputSample& sample, bool all_outputs);
+EventCounts count_events(const Gemm& gemm, const OutputSample& sample);
 
 }  // namespace mxtc

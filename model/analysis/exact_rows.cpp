@@ -21,25 +21,31 @@ int64_t ExactRows::padded_length() const {
   return round_up(row_length(shape()), compensated_dot_multiple);
 }
 
-double ExactRows::decode(int64_t row, double* values) const {
+void ExactRows::decode(int64_t row, int64_t first, std::span<double> values) const {
   const int64_t k = row_length(shape());
-  std::fill(values + k, values + padded_length(), 0);
+  const int64_t count = std::min<int64_t>(k - first, std::ssize(values));
+  std::fill(values.begin() + count, values.end(), 0);
   if (const auto* floats = std::get_if<FloatTensor>(&tensor_)) {
-    std::copy_n(floats->values.data() + row * k, k, values);
-    return 1;
+    std::copy_n(floats->values.data() + row * k + first, count, values.begin());
+    return;
   }
   const auto& quantized = std::get<QuantizedTensor>(tensor_);
   const MatrixView view = view_rows(quantized, row, 1);
   const bool has_scales = quantized.format.has_scales();
-  const int64_t block = has_scales ? quantized.format.block : k;
-  const uint8_t* scales = view.scales;
-  for (int64_t first = 0; first < k; first += block) {
+  const int64_t block = has_scales ? quantized.format.block : count;
+  const uint8_t* codes = view.codes + first;
+  const uint8_t* scales = view.scales + quantized.format.scales_per_row(first);
+  for (int64_t start = 0; start < count; start += block) {
     const double scale = has_scales ? scales_[*scales++] : 1;
-    const int64_t end = std::min(first + block, k);
+    const int64_t end = std::min(start + block, count);
 #pragma GCC unroll 8
-    for (int64_t i = first; i < end; ++i) values[i] = elements_[view.codes[i]] * scale;
+    for (int64_t i = start; i < end; ++i) values[i] = elements_[codes[i]] * scale;
   }
-  return view.factor(0);
+}
+
+double ExactRows::factor(int64_t row) const {
+  const auto* quantized = std::get_if<QuantizedTensor>(&tensor_);
+  return quantized != nullptr ? quantized->factor(row) : 1;
 }
 
 std::vector<double> ExactRows::energies() const {
@@ -48,9 +54,9 @@ std::vector<double> ExactRows::energies() const {
   tbb::parallel_for(Range(0, std::ssize(result)), [&](const Range& rows) {
     std::vector<double> values(padded_length());
     for (int64_t row = rows.begin(); row < rows.end(); ++row) {
-      const double factor = decode(row, values.data());
-      result[row] =
-          factor * factor * compensated_dot(values.data(), values.data(), padded_length());
+      decode(row, 0, values);
+      result[row] = factor(row) * factor(row) *
+                    compensated_dot(values.data(), values.data(), padded_length());
     }
   });
   return result;

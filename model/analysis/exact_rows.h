@@ -15,8 +15,10 @@ class ExactRows {
   const Shape& shape() const { return shape_of(tensor_); }
   // The doubles that a row takes: K, padded with zeros for compensated_dot().
   int64_t padded_length() const;
-  // Writes a row without its tensor factor, and returns that. Rows count through the batches.
-  double decode(int64_t row, double* values) const;
+  // Part of a row, from the start of a block, without its tensor factor and padded with zeros.
+  // Rows count through the batches.
+  void decode(int64_t row, int64_t first, std::span<double> values) const;
+  double factor(int64_t row) const;
   // Each row's sum of squares, which is not finite if the row holds a NaN or an infinity.
   std::vector<double> energies() const;
 

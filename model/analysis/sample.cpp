@@ -1,20 +1,15 @@
 #include "analysis/sample.h"
 
-#include <tbb/parallel_for.h>
-
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 #include <random>
 
-#include "kernels/compensated_dot.h"
 #include "numerics/gemm.h"
 
 namespace mxtc {
 namespace {
 
-// A row of B is decoded once for this many outputs.
-constexpr int64_t band_rows = 8;
 constexpr double sampled_outputs = 16'384;
 // A stratum's variance needs two.
 constexpr int64_t least_columns = 2;
@@ -48,12 +43,13 @@ OutputSample draw_sample(const ExactRows& a, const Shape& output_shape, bool all
   const std::vector<double> shares = sample.row_shares();
   std::vector<int64_t> columns(n);
   std::iota(columns.begin(), columns.end(), 0);
+  const bool sampled = !all_outputs && outputs > most_outputs_unsampled;
   std::mt19937_64 random(seed);
   for (int64_t batch = 0; batch < batches; ++batch) {
     for (int64_t first = 0; first < m; first += band_rows) {
       const int64_t rows = std::min(band_rows, m - first);
       int64_t count = n;
-      if (!all_outputs && outputs > most_outputs_unsampled) {
+      if (sampled) {
         const auto own = shares.begin() + batch * m + first;
         const double wanted = sampled_outputs * std::accumulate(own, own + rows, 0.0);
         count = std::min(n, std::max(least_columns, ceil_div(std::llround(wanted), rows)));
@@ -62,39 +58,11 @@ OutputSample draw_sample(const ExactRows& a, const Shape& output_shape, bool all
       }
       sample.bands.push_back(
           {batch, first, rows, {columns.begin(), columns.begin() + count}, sample.size});
+      std::sort(sample.bands.back().columns.begin(), sample.bands.back().columns.end());
       sample.size += rows * count;
     }
   }
   return sample;
-}
-
-std::vector<double> exact_products(const ExactRows& a, const ExactRows& b,
-                                   const OutputSample& sample) {
-  std::vector<double> products(sample.size);
-  const int64_t length = a.padded_length();
-  using Range = tbb::blocked_range<size_t>;
-  tbb::parallel_for(size_t{0}, sample.bands.size(), [&](size_t index) {
-    const Band& band = sample.bands[index];
-    const int64_t a_first =
-        source_batch(sample.shape, a.shape(), band.batch) * sample.m() + band.first_row;
-    const int64_t b_first = source_batch(sample.shape, b.shape(), band.batch) * sample.n();
-    Buffer<double> a_rows(band.rows * length);
-    std::array<double, band_rows> a_factors{};
-    for (int64_t i = 0; i < band.rows; ++i)
-      a_factors[i] = a.decode(a_first + i, a_rows.data() + i * length);
-    tbb::parallel_for(Range(0, band.columns.size(), 64), [&](const Range& part) {
-      Buffer<double> b_row(length);
-      for (size_t j = part.begin(); j < part.end(); ++j) {
-        const double b_factor = b.decode(b_first + band.columns[j], b_row.data());
-        for (int64_t i = 0; i < band.rows; ++i) {
-          products[band.offset + j * band.rows + i] =
-              a_factors[i] * b_factor *
-              compensated_dot(a_rows.data() + i * length, b_row.data(), length);
-        }
-      }
-    });
-  });
-  return products;
 }
 
 }  // namespace mxtc

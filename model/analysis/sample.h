@@ -7,6 +7,9 @@
 
 namespace mxtc {
 
+// A row of B is decoded once for this many outputs.
+constexpr int64_t band_rows = 8;
+
 // A few neighbouring rows, and the columns drawn for all of them. Bands are the sample's strata.
 struct Band {
   int64_t batch = 0;
@@ -25,6 +28,10 @@ struct OutputSample {
   int64_t m() const { return shape[shape.size() - 2]; }
   int64_t n() const { return shape.back(); }
   bool is_complete() const { return size == element_count(shape); }
+  // The outputs that each of a band's drawn ones stands for.
+  double weight(const Band& band) const {
+    return static_cast<double>(n()) / static_cast<double>(band.columns.size());
+  }
   // Each row's chance to be drawn: half by its energy, half the same for all. They sum to 1.
   std::vector<double> row_shares() const;
 };
@@ -34,9 +41,5 @@ constexpr int64_t most_outputs_unsampled = 65'536;
 // It depends on A, the shape and the seed alone, so every design is judged on the same outputs.
 OutputSample draw_sample(const ExactRows& a, const Shape& output_shape, bool all_outputs,
                          uint64_t seed = 0);
-
-// A * B^T at the sample's outputs.
-std::vector<double> exact_products(const ExactRows& a, const ExactRows& b,
-                                   const OutputSample& sample);
 
 }  // namespace mxtc

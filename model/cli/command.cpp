@@ -6,6 +6,7 @@
 #include <set>
 
 #include "numerics/error.h"
+#include "reports/json.h"
 
 namespace mxtc::cli {
 
@@ -33,7 +34,7 @@ void Common::check_outputs(std::vector<Path> outputs, std::vector<Path> inputs) 
 
 void Common::report(const std::string& text, const Json& json) const {
   if (!json_path.empty()) {
-    write_file(json_path, json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n");
+    write_file(json_path, dump(json) + "\n");
   }
   if (json_path != "-") write_file("-", text);
 }

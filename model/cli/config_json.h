@@ -1,10 +1,3 @@
-// The configuration as every JSON report carries it.
 #pragma once
 
-#include "cli/command.h"
-
-namespace mxtc::cli {
-
-Json to_json(const Config& config);
-
-}  // namespace mxtc::cli
+#include "reports/json.h"

@@ -3,23 +3,40 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/commands.h"
-#include "cli/config_json.h"
+#include "cli/engines.h"
 #include "cli/operands.h"
 #include "kernels/gemm.h"
+#include "numerics/checked.h"
+#include "reports/json.h"
+#include "systemc/system.h"
 #include "tensors/write.h"
 
 namespace mxtc::cli {
 namespace {
 
-FloatTensor compute(const std::string& engine, const Gemm& gemm) {
-  return engine == "reference" ? reference_gemm(gemm) : fast_gemm(gemm);
+// The timed engines add their counts to `report`.
+FloatTensor compute(const std::string& engine, const Config& config, const Gemm& gemm,
+                    Json& report) {
+  if (engine == "fast") return fast_gemm(gemm);
+  if (engine == "reference") return reference_gemm(gemm);
+  warn_if_slow(timed_engine(engine), static_cast<double>(element_count(gemm.output_shape())) *
+                                         static_cast<double>(gemm.k()));
+  const SimulatedGemm result = System(config, timed_engine(engine)).run(gemm);
+  JobCounters counters;
+  counters.add(result.counters, gemm.batches());
+  report["cycles"] = counters.cycles;
+  report["stall_cycles"] = counters.stall_cycles();
+  report["dram_read_bytes"] = counters.read_bytes;
+  report["dram_write_bytes"] = counters.write_bytes;
+  return result.d;
 }
 
 class GemmCommand : public Command {
   void declare(Arguments& arguments) override {
     operands_.declare(arguments);
     arguments.required("-o,--output", output_, "The .npy file for D = A * B^T + C, in float32");
-    arguments.choice("--engine", engine_, {"fast", "reference"}, "Each gives the same bits");
+    arguments.choice("--engine", engine_, {"fast", "reference", "tlm", "cycle", "rtl"},
+                     "Each gives the same bits");
     arguments.example("mxtc gemm x.npy w.npy --c bias.npy -o d.npy");
     arguments.example("mxtc gemm x.npy w.npy --b-layout kn --config hopper -o d.npy");
     arguments.example(
@@ -31,20 +48,21 @@ class GemmCommand : public Command {
     common.check_outputs({output_}, operands_.open());
     require_extension(output_, ".npy");
     const Gemm gemm = operands_.load(config);
+    Json report{{"config", to_json(config)},
+                {"engine", engine_},
+                {"shape", gemm.output_shape()},
+                {"batches", gemm.batches()},
+                {"m", gemm.m()},
+                {"n", gemm.n()},
+                {"k", gemm.k()},
+                {"macs", checked_multiply(element_count(gemm.output_shape()), gemm.k())},
+                {"nonfinite_inputs", operands_.nonfinite_inputs()}};
     const auto start = std::chrono::steady_clock::now();
-    const FloatTensor d = compute(engine_, gemm);
-    const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
+    const FloatTensor d = compute(engine_, config, gemm, report);
+    report["engine_seconds"] =
+        std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
     write_npy(output_, d);
-    common.report("", {{"config", to_json(config)},
-                       {"engine", engine_},
-                       {"shape", d.shape},
-                       {"batches", gemm.batches()},
-                       {"m", gemm.m()},
-                       {"n", gemm.n()},
-                       {"k", gemm.k()},
-                       {"macs", std::ssize(d.values) * gemm.k()},
-                       {"nonfinite_inputs", operands_.nonfinite_inputs()},
-                       {"engine_seconds", elapsed.count()}});
+    common.report("", report);
     return success;
   }
 

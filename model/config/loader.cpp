@@ -107,13 +107,14 @@ void ConfigLayers::add_yaml(const YamlNode& root, const Path& folder) {
   add_layer(layer);
 }
 
-void ConfigLayers::add_overrides(const std::vector<std::string>& overrides) {
+void ConfigLayers::add_overrides(const std::vector<std::string>& overrides,
+                                 const std::string& source) {
   std::vector<YamlNode> layer;
   for (const std::string& each : overrides) {
     const size_t equals = each.find('=');
     if (equals == std::string::npos) throw InputError("--set {}: write it as key.path=value", each);
-    add_node(parse_yaml(each.substr(equals + 1), "--set " + each, false), each.substr(0, equals),
-             layer);
+    add_node(parse_yaml(each.substr(equals + 1), source.empty() ? "--set " + each : source, false),
+             each.substr(0, equals), layer);
   }
   add_layer(layer);
 }

@@ -19,8 +19,8 @@ class ConfigLayers {
   void add_source(const std::string& preset_or_path, const Path& folder = {});
   // A mapping, whose `base` is relative to `folder`.
   void add_yaml(const YamlNode& root, const Path& folder = {});
-  // Overrides written key.path=value, as one layer.
-  void add_overrides(const std::vector<std::string>& overrides);
+  // Overrides written key.path=value, as one layer. Messages name `source`, or else the --set.
+  void add_overrides(const std::vector<std::string>& overrides, const std::string& source = "");
 
   // Throws unless the whole is legal.
   Config resolve() const;

@@ -82,6 +82,12 @@ void write_file(const Path& path, std::string_view bytes) {
   file.commit();
 }
 
+void create_folder(const Path& path) {
+  std::error_code error;
+  fs::create_directories(path, error);
+  if (error) throw InputError("cannot create the folder {}: {}", path.string(), error.message());
+}
+
 void require_writable(const Path& output, std::span<const Path> inputs) {
   std::error_code ignored;
   if (fs::is_other(output, ignored)) return;  // opening a pipe would wake its reader

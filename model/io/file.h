@@ -36,6 +36,9 @@ class OutputFile {
 
 void write_file(const Path& path, std::string_view bytes);
 
+// With any missing parents.
+void create_folder(const Path& path);
+
 // Throws if `output` cannot be created, or is one of `inputs`: a check to make before long work.
 void require_writable(const Path& output, std::span<const Path> inputs = {});
 

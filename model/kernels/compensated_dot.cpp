@@ -1,5 +1,7 @@
 #include "kernels/compensated_dot.h"
 
+#include "kernels/highway.h"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/compensated_dot.cpp"
 #include <hwy/foreach_target.h>

@@ -1,0 +1,33 @@
+#include "cli/progress.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "io/table.h"
+
+namespace mxtc::cli {
+
+using namespace std::chrono_literals;
+
+ProgressBar::ProgressBar()
+    : on_terminal_(::isatty(STDERR_FILENO) != 0), next_(Clock::now() + 500ms) {}
+
+void ProgressBar::update(double fraction, const std::string& label) {
+  if (!on_terminal_ || Clock::now() < next_) return;
+  next_ = Clock::now() + 100ms;
+  shown_ = true;
+  constexpr int width = 30;
+  const std::string done(static_cast<size_t>(std::clamp(fraction, 0.0, 1.0) * width), '#');
+  std::string name = format_table({{label}});
+  name.pop_back();
+  fmt::print(stderr, "\r[{:<{}}] {:3.0f}% {:.38}\033[K", done, width, 100 * fraction, name);
+}
+
+void ProgressBar::clear() {
+  if (std::exchange(shown_, false)) fmt::print(stderr, "\r\033[K");
+}
+
+}  // namespace mxtc::cli

@@ -1,0 +1,174 @@
+#include "sweep/grid.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "io/embedded.h"
+#include "numerics/error.h"
+
+namespace mxtc {
+
+std::span<const EmbeddedFile> sweep_files();
+
+namespace {
+
+[[noreturn]] void too_many_points(const std::string& where) {
+  throw InputError("{}: a sweep may have {} points", where, max_sweep_points);
+}
+
+void add_range(const YamlNode& range, Axis& axis) {
+  const size_t dots = range.text.find("..");
+  const size_t colon = range.text.find(':', dots);
+  const auto part = [&](size_t from, size_t to) {
+    YamlNode node = range;
+    node.text = range.text.substr(from, to - from);
+    return node.as_integer(-max_k, max_k);
+  };
+  const int64_t low = part(0, dots);
+  const int64_t high = part(dots + 2, colon);
+  const int64_t step = colon == std::string::npos ? 1 : part(colon + 1, std::string::npos);
+  if (low > high || step < 1) range.expected("LOW..HIGH or LOW..HIGH:STEP, going up");
+  for (int64_t value = low; value <= high; value += step) {
+    if (axis.size() == max_sweep_points) too_many_points(range.where);
+    axis.emplace_back(range).text = std::to_string(value);
+  }
+}
+
+Axis read_axis(const YamlNode& node) {
+  Axis axis;
+  for (YamlNode value : node.is_list() ? node.children : std::vector{node}) {
+    value.key = node.key;
+    if (value.key != "technology" && value.text.find("..") != std::string::npos) {
+      add_range(value, axis);
+    } else {
+      axis.push_back(std::move(value));
+    }
+  }
+  if (axis.empty()) throw InputError("{}: {} has no values", node.where, node.key);
+  return axis;
+}
+
+// Keys may be dotted, or nested one deep as in a configuration.
+Grid read_grid(const YamlNode& node) {
+  if (!node.is_map()) node.expected("a list of mappings from keys to their values");
+  Grid grid;
+  for (const YamlNode& child : node.children) {
+    if (!child.is_map() || child.key.find('.') != std::string::npos) {
+      grid.push_back(read_axis(child));
+      continue;
+    }
+    for (YamlNode inner : child.children) {
+      inner.key = child.key + "." + inner.key;
+      grid.push_back(read_axis(inner));
+    }
+  }
+  return grid;
+}
+
+std::string flow_text(const YamlNode& node) {
+  if (!node.is_map()) return node.text;
+  std::vector<std::string> entries;
+  for (const YamlNode& child : node.children)
+    entries.push_back(child.key + ": " + flow_text(child));
+  return fmt::format("{{{}}}", fmt::join(entries, ", "));
+}
+
+SweepPoint make_point(std::vector<YamlNode> settings, const ConfigLayers& base) {
+  SweepPoint point{std::move(settings), {}, base, {}, {}};
+  YamlNode layer;
+  layer.kind = YamlNode::Kind::map;
+  for (const YamlNode& setting : point.settings) {
+    if (setting.key == k_key) {
+      point.k = setting.as_integer(0, max_k);
+    } else {
+      layer.children.push_back(setting);
+    }
+  }
+  point.layers.add_yaml(layer);
+  try {
+    point.config = point.layers.resolve();
+  } catch (const InputError& error) {
+    point.skipped = error.what();
+  }
+  return point;
+}
+
+}  // namespace
+
+Axis parse_axis(const std::string& text) {
+  const size_t equals = text.find('=');
+  if (equals == std::string::npos)
+    throw InputError("--vary {}: write it as KEY=V1,V2 or KEY=LOW..HIGH", text);
+  YamlNode values =
+      parse_yaml(fmt::format("[{}]", text.substr(equals + 1)), "--vary " + text, false);
+  values.key = text.substr(0, equals);
+  return read_axis(values);
+}
+
+std::vector<Grid> load_grids(const std::string& name_or_path, std::vector<Path>& files) {
+  std::optional<YamlNode> root;
+  std::vector<std::string> names;
+  for (const EmbeddedFile& file : sweep_files()) {
+    names.push_back(Path(file.name).stem());
+    if (names.back() == name_or_path)
+      root = parse_yaml(std::string(file.text), "sweep " + name_or_path, false);
+  }
+  if (std::error_code ignored; !root && !std::filesystem::exists(name_or_path, ignored)) {
+    throw InputError("{} is neither a file nor a shipped sweep ({})", name_or_path,
+                     fmt::join(names, ", "));
+  }
+  if (!root) root = load_yaml(files.emplace_back(name_or_path));
+  root->require_map(std::array<std::string_view, 1>{"grids"});
+  const YamlNode* list = root->find("grids");
+  if (list == nullptr || !list->is_list() || list->children.empty()) {
+    throw InputError("{}: give a list of grids under the key 'grids'", root->where);
+  }
+  std::vector<Grid> grids;
+  for (const YamlNode& node : list->children) grids.push_back(read_grid(node));
+  return grids;
+}
+
+std::string SweepPoint::label(std::string_view omitted) const {
+  std::vector<std::string> words;
+  for (const YamlNode& setting : settings) {
+    if (setting.key != omitted) words.push_back(setting.key + "=" + flow_text(setting));
+  }
+  return fmt::to_string(fmt::join(words, " "));
+}
+
+std::vector<SweepPoint> expand(const std::vector<Grid>& grids, const ConfigLayers& base) {
+  std::vector<SweepPoint> points;
+  std::set<std::string> labels;
+  for (const Grid& grid : grids) {
+    size_t count = 1;
+    std::set<std::string> keys;
+    for (const Axis& axis : grid) {
+      if (!keys.insert(axis[0].key).second)
+        throw InputError("{}: {} is varied twice", axis[0].where, axis[0].key);
+      count *= axis.size();
+      if (points.size() + count > max_sweep_points) too_many_points(axis[0].where);
+    }
+    for (size_t index = 0; index < count; ++index) {
+      std::vector<YamlNode> settings;
+      size_t stride = count;
+      for (const Axis& axis : grid) {
+        stride /= axis.size();
+        settings.push_back(axis[index / stride % axis.size()]);
+      }
+      SweepPoint point = make_point(std::move(settings), base);
+      if (labels.insert(point.label()).second) points.push_back(std::move(point));
+    }
+  }
+  return points;
+}
+
+void require_a_legal_point(const std::vector<SweepPoint>& points) {
+  if (std::none_of(points.begin(), points.end(),
+                   [](const SweepPoint& point) { return point.skipped.empty(); })) {
+    throw InputError("no point of the sweep is legal: {}", points[0].skipped);
+  }
+}
+
+}  // namespace mxtc

@@ -1,0 +1,28 @@
+// A finished sweep as JSON, CSV and text.
+#pragma once
+
+#include "reports/json.h"
+#include "sweep/sweep.h"
+
+namespace mxtc {
+
+// What the sweep found, a sentence or two each: the recommendation first.
+std::vector<std::string> findings(const SweepResult& sweep);
+
+struct LayerWidth {
+  std::string name;
+  const PointResult* point;  // the smallest that qualifies on this GEMM alone, or null
+};
+std::vector<LayerWidth> narrowest_by_layer(const SweepResult& sweep);
+
+// The worst of each figure over the point's GEMMs, from its sample or the best that is known.
+std::optional<Loss> worst_loss(const PointResult& point, bool confirmed);
+// Bits between the largest sum and the accumulator's limit; absent where there is no limit.
+std::optional<double> headroom_bits(const PointResult& point);
+
+Json to_json(const SweepResult& sweep);
+// A row for each point and GEMM, from to_json()'s result.
+std::string results_csv(const Json& results);
+std::string to_text(const SweepResult& sweep);
+
+}  // namespace mxtc

@@ -1,0 +1,301 @@
+#include "sweep/sweep.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "numerics/error.h"
+
+namespace mxtc {
+namespace {
+
+TraceGemm with_length(TraceGemm entry, std::optional<int64_t> k) {
+  if (!k) return entry;
+  entry.k = *k;
+  if (!entry.has_values()) return entry;
+  for (const auto& [operand, rows] : {std::pair(&entry.a, entry.m), std::pair(&entry.b, entry.n)}) {
+    operand->load = [generator = *operand->generator, shape = Shape{rows, *k}](const Format&) {
+      return generate(generator, shape);
+    };
+  }
+  return entry;
+}
+
+// The closed form of what the tlm engine counts, which needs no elaboration for each point.
+JobSummary summarize_job(const Config& config, const GemmShape& shape, const Activity& activity) {
+  const Widths widths = derive_widths(config.design);
+  const TileSize size = choose_tile_size(config, shape, config.tiling);
+  return {shape, size, Schedule(config, widths, shape, size).forecast(), activity};
+}
+
+// A point, as one GEMM sees it.
+struct Visit {
+  PointResult* result;
+  Config config;
+  bool mine;
+
+  bool shares_operands(const Visit& other) const {
+    return result->point.k == other.result->point.k && config.design.a == other.config.design.a &&
+           config.design.b == other.config.design.b && config.rules == other.config.rules;
+  }
+};
+
+class Sweeper {
+ public:
+  Sweeper(const Trace& trace, const SweepOptions& options)
+      : trace_(trace), options_(options), store_(options.store) {}
+
+  SweepResult run(const std::vector<SweepPoint>& points) {
+    result_.criteria = options_.criteria;
+    std::vector<PointResult*> all;
+    result_.points.reserve(points.size());
+    for (const SweepPoint& point : points) {
+      all.push_back(&result_.points.emplace_back(
+          PointResult{point, std::vector<Cell>(trace_.gemms.size()), {}}));
+    }
+    for (size_t gemm = 0; gemm < trace_.gemms.size(); ++gemm) visit_gemm(gemm, all, Pass::measure);
+    set_skipped_aside();
+    for (PointResult& point : result_.points) result_.unfinished += collect(point) ? 0 : 1;
+    if (result_.unfinished == 0) recommend();
+    return std::move(result_);
+  }
+
+ private:
+  enum class Pass : uint8_t { measure, confirm, cost_only };
+
+  // Runs `action`; an InputError rules the points out instead of ending the sweep.
+  static void for_legal(const TraceGemm& entry, std::span<const Visit> visits,
+                        const std::function<void()>& action) {
+    try {
+      with_context(entry, action);
+    } catch (const InputError& error) {
+      for (const Visit& visit : visits) visit.result->point.skipped = error.what();
+    }
+  }
+
+  void visit_gemm(size_t gemm, const std::vector<PointResult*>& points, Pass pass) {
+    const TraceGemm& entry = trace_.gemms[gemm];
+    std::vector<Visit> visits;
+    for (size_t i = 0; i < points.size(); ++i) {
+      const SweepPoint& point = points[i]->point;
+      Visit visit{
+          points[i],
+          {},
+          pass != Pass::measure || static_cast<int64_t>(i) % options_.shards == options_.shard};
+      if (!point.skipped.empty()) continue;
+      for_legal(entry, {&visit, 1}, [&] {
+        visit.config = config_for(entry, point.layers, point.config);
+        visits.push_back(visit);
+      });
+    }
+    for (auto first = visits.begin(); first != visits.end();) {
+      const auto last = std::stable_partition(
+          first, visits.end(),
+          [lead = *first](const Visit& visit) { return visit.shares_operands(lead); });
+      const TraceGemm sized = with_length(entry, first->result->point.k);
+      const double unit = 1 / static_cast<double>(trace_.gemms.size() * visits.size());
+      const double done =
+          unit * static_cast<double>(gemm * visits.size() + (first - visits.begin()));
+      if (sized.has_values()) {
+        visit_values(gemm, sized, {first, last}, pass, done, unit);
+      } else {
+        for (const Visit& visit : std::span(first, last)) {
+          describe(gemm, sized, visit, shape_without_values(sized, visit.config),
+                   default_activity(visit.config));
+        }
+      }
+      first = last;
+    }
+  }
+
+  static void describe(size_t gemm, const TraceGemm& entry, const Visit& visit,
+                       const GemmShape& shape, const Activity& activity) {
+    for_legal(entry, {&visit, 1}, [&] {
+      visit.result->cells[gemm].report =
+          report_gemm(entry, visit.config, summarize_job(visit.config, shape, activity));
+    });
+  }
+
+  // The operands are loaded, quantized and multiplied exactly once for all of `visits`.
+  void visit_values(size_t gemm, const TraceGemm& entry, std::span<const Visit> visits, Pass pass,
+                    double done, double unit) {
+    const Config& shared = visits[0].config;
+    LoadedOperands loaded;
+    with_context(entry, [&] { loaded = load_operands(entry, shared); });
+    std::optional<PreparedGemm> operands;
+    const Warn warn = pass == Pass::measure ? options_.warn : [](const std::string&) {};
+    for_legal(entry, visits,
+              [&] { operands = prepare(entry, loaded, shared, options_.requantize, warn); });
+    if (!operands) return;
+    result_.assumes_quantization_error |= !operands->a_original || !operands->b_original;
+    const std::string data = pass == Pass::cost_only ? "" : fingerprint(loaded);
+    const bool all_outputs = options_.all_outputs || pass == Pass::confirm;
+    std::optional<Judge> judge;
+    for (const Visit& visit : visits) {
+      options_.progress(done += unit, (pass == Pass::confirm ? "confirming " : "") + entry.name);
+      Cell& cell = visit.result->cells[gemm];
+      if (pass != Pass::confirm) {
+        const Gemm product = operands->on(visit.config.design);
+        cell.batches = product.batches();
+        describe(gemm, entry, visit, shape_of(product), measure_activity(product));
+      }
+      if (pass == Pass::cost_only || !visit.result->point.skipped.empty()) continue;
+      cell.saved_at = store_.path_of(data, visit.config, all_outputs);
+      std::optional<Outcome>& outcome = pass == Pass::confirm ? cell.confirmed : cell.outcome;
+      outcome = OutcomeStore::load(cell.saved_at);
+      if (outcome || !visit.mine) continue;
+      if (!judge) judge.emplace(*operands, shared, all_outputs);
+      outcome = (*judge)(visit.config.design);
+      OutcomeStore::save(cell.saved_at, *outcome);
+    }
+  }
+
+  void set_skipped_aside() {
+    for (const PointResult& each : result_.points) {
+      if (!each.point.skipped.empty()) result_.skipped.push_back(each.point);
+    }
+    std::erase_if(result_.points,
+                  [](const PointResult& each) { return !each.point.skipped.empty(); });
+    if (result_.points.empty()) require_a_legal_point(result_.skipped);
+  }
+
+  // Whether the point is whole, with what other shards have saved by now.
+  static bool collect(PointResult& point) {
+    std::vector<GemmReport> reports;
+    for (Cell& cell : point.cells) {
+      if (!cell.saved_at.empty()) {
+        if (!cell.outcome) cell.outcome = OutcomeStore::load(cell.saved_at);
+        if (!cell.outcome) return false;
+        add_values(cell.report, cell.outcome->accuracy, cell.outcome->events, cell.batches);
+      }
+      reports.push_back(cell.report);
+    }
+    point.run = report_run(point.point.config, std::move(reports));
+    return true;
+  }
+
+  bool all_cells(const std::vector<size_t>& design,
+                 const std::function<bool(const Outcome&)>& holds) const {
+    return std::all_of(design.begin(), design.end(), [&](size_t point) {
+      const std::vector<Cell>& cells = result_.points[point].cells;
+      return std::all_of(cells.begin(), cells.end(), [&](const Cell& cell) {
+        return !cell.best_known() || holds(*cell.best_known());
+      });
+    });
+  }
+
+  // Confirms designs on all outputs, smallest first. A round takes the doubtful ones and the first
+  // that the sample accepts, so that they share the exact products.
+  void recommend() {
+    if (std::none_of(trace_.gemms.begin(), trace_.gemms.end(), std::mem_fn(&TraceGemm::has_values)))
+      return;
+    const auto accepted = [&](const auto& design) {
+      return all_cells(design,
+                       [&](const Outcome& outcome) { return options_.criteria.accept(outcome); });
+    };
+    const auto hopeless = [&](const auto& design) {
+      return !all_cells(
+          design, [&](const Outcome& outcome) { return options_.criteria.might_accept(outcome); });
+    };
+    std::vector<std::vector<size_t>> designs = designs_by_area(result_.points);
+    for (std::erase_if(designs, hopeless); !designs.empty(); std::erase_if(designs, hopeless)) {
+      if (all_cells(designs[0], &Outcome::is_complete)) return choose(designs[0].back());
+      const auto likely = std::find_if(designs.begin(), designs.end(), accepted);
+      const std::span round(designs.begin(), likely == designs.end() ? likely : likely + 1);
+      for (size_t gemm = 0; gemm < trace_.gemms.size(); ++gemm) {
+        std::vector<PointResult*> points;
+        for (const std::vector<size_t>& design : round) {
+          for (const size_t point : design) {
+            const auto& known = result_.points[point].cells[gemm].best_known();
+            if (known && !known->is_complete() && !hopeless(design))
+              points.push_back(&result_.points[point]);
+          }
+        }
+        visit_gemm(gemm, points, Pass::confirm);
+      }
+    }
+  }
+
+  void choose(size_t index) {
+    result_.recommended = index;
+    PointResult other{result_.points[index].point, std::vector<Cell>(trace_.gemms.size()), {}};
+    other.point.layers.add_overrides({"accumulator.kind=float", "accumulator.exponent_bits=8",
+                                      "accumulator.mantissa_bits=23", "accumulator.promote_every=0",
+                                      "datapath.align_bits=exact"});
+    other.point.config = other.point.layers.resolve();
+    for (size_t gemm = 0; gemm < trace_.gemms.size(); ++gemm)
+      visit_gemm(gemm, {&other}, Pass::cost_only);
+    if (other.point.skipped.empty() && collect(other)) result_.with_fp32 = std::move(other.run);
+  }
+
+  const Trace& trace_;
+  const SweepOptions& options_;
+  OutcomeStore store_;
+  SweepResult result_;
+};
+
+bool meets(const Outcome& outcome, std::optional<double> max_loss, std::optional<double> min_sqnr) {
+  const Loss& loss = outcome.loss;
+  const std::optional<Sqnr>& sqnr = outcome.accuracy.accumulation;
+  return !outcome.overflows() &&
+         (!max_loss || std::max(loss.overall_db, loss.median_row_db) <= *max_loss) &&
+         (!min_sqnr || !sqnr ||
+          std::min(sqnr->db, loss.median_row_accumulation_sqnr_db) >= *min_sqnr);
+}
+
+}  // namespace
+
+bool Criteria::accept(const Outcome& outcome) const {
+  return meets(outcome, max_loss_db, min_accumulation_sqnr_db);
+}
+
+// The slack is about half a bit of width, which is several times the sample's error.
+bool Criteria::might_accept(const Outcome& outcome) const {
+  if (outcome.is_complete()) return accept(outcome);
+  return meets(
+      outcome, max_loss_db ? std::optional(2 * *max_loss_db + 0.02) : std::nullopt,
+      min_accumulation_sqnr_db ? std::optional(*min_accumulation_sqnr_db - 3) : std::nullopt);
+}
+
+bool PointResult::qualifies(const Criteria& criteria) const {
+  return run.total.events && std::all_of(cells.begin(), cells.end(), [&](const Cell& cell) {
+           return !cell.best_known() || criteria.accept(*cell.best_known());
+         });
+}
+
+std::vector<std::vector<size_t>> designs_by_area(const std::vector<PointResult>& points) {
+  std::vector<size_t> order(points.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::stable_sort(order.begin(), order.end(), [&](size_t a, size_t b) {
+    return std::tie(points[a].run.area_ge, points[a].point.k) <
+           std::tie(points[b].run.area_ge, points[b].point.k);
+  });
+  std::vector<std::vector<size_t>> designs;
+  for (const size_t index : order) {
+    const auto same =
+        std::find_if(designs.rbegin(), designs.rend(), [&](const std::vector<size_t>& design) {
+          return points[design[0]].point.config == points[index].point.config;
+        });
+    (same != designs.rend() ? *same : designs.emplace_back()).push_back(index);
+  }
+  return designs;
+}
+
+void require_sweepable(const Trace& trace, const std::vector<SweepPoint>& points) {
+  require_a_legal_point(points);
+  const bool varies_k = std::any_of(points.begin(), points.end(),
+                                    [](const SweepPoint& point) { return point.k.has_value(); });
+  for (const TraceGemm& entry : trace.gemms) {
+    if (varies_k && entry.has_values() && !(entry.a.generator && entry.b.generator)) {
+      throw InputError("{}: {} reads a file, but k can be varied only for generated operands",
+                       entry.where, entry.name);
+    }
+  }
+}
+
+SweepResult run_sweep(const Trace& trace, const std::vector<SweepPoint>& points,
+                      const SweepOptions& options) {
+  require_sweepable(trace, points);
+  return Sweeper(trace, options).run(points);
+}
+
+}  // namespace mxtc

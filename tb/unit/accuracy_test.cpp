@@ -1,0 +1,94 @@
+#include "analysis/accuracy.h"
+
+#include <gtest/gtest.h>
+
+#include <cmath>
+#include <set>
+
+#include "analysis/event_counts.h"
+#include "config/loader.h"
+#include "kernels/gemm.h"
+#include "kernels/quantize.h"
+#include "numerics/dot.h"
+#include "numerics/events.h"
+#include "workload/generator.h"
+
+namespace mxtc::test {
+namespace {
+
+struct Problem {
+  explicit Problem(const Generator& activations, int64_t m = 300)
+      : x(generate(activations, {m, 128})),
+        w(generate({.seed = 2}, {400, 128})),
+        gemm(load_config("mxfp4", {"accumulator.mantissa_bits=4"}).design, quantize(x, {}).tensor,
+             quantize(w, {}).tensor) {}
+
+  FloatTensor x;
+  FloatTensor w;
+  Gemm gemm;
+};
+
+Generator with_a_massive_token() {
+  return {.seed = 1, .outliers = {{.rows = {{77}}, .gain = 1000}}};
+}
+
+TEST(Sample, CoversEveryRowAndFavoursAMassiveOne) {
+  const Problem problem(with_a_massive_token(), 2001);
+  const OutputSample sample = make_baseline(problem.gemm, problem.x, problem.w, false).sample;
+  int64_t next_row = 0;
+  for (const Band& band : sample.bands) {
+    EXPECT_EQ(band.first_row, next_row);
+    next_row += band.rows;
+    EXPECT_EQ(std::set(band.columns.begin(), band.columns.end()).size(), band.columns.size());
+    EXPECT_EQ(band.columns.size() == 400, band.first_row <= 77 && 77 < next_row);
+  }
+  EXPECT_EQ(next_row, 2001);
+  EXPECT_LT(sample.size, 20'000);
+}
+
+TEST(Sample, IntervalsHoldTheFullResultAsOftenAsTheyClaim) {
+  for (const Generator& activations :
+       {Generator{.seed = 1}, Generator{.distribution = Distribution::heavy_tailed, .seed = 1},
+        with_a_massive_token()}) {
+    const Problem problem(activations);
+    const FloatTensor d = fast_gemm(problem.gemm);
+    const Accuracy full =
+        measure_accuracy(make_baseline(problem.gemm, problem.x, problem.w, true), d, {});
+    EXPECT_EQ(full.total->margin_db, 0);
+    constexpr int trials = 100;
+    int held = 0;
+    for (int seed = 0; seed < trials; ++seed) {
+      const Accuracy part =
+          measure_accuracy(make_baseline(problem.gemm, problem.x, problem.w, false, seed), d, {});
+      for (const auto kind : {&Accuracy::quantization, &Accuracy::accumulation, &Accuracy::total}) {
+        held += std::abs((part.*kind)->db - (full.*kind)->db) <= (part.*kind)->margin_db ? 1 : 0;
+      }
+    }
+    RecordProperty("held_of_300_with_" + std::to_string(activations.outliers.size()) + "_" +
+                       std::to_string(static_cast<int>(activations.distribution)),
+                   held);
+    EXPECT_NEAR(held / (3.0 * trials), 0.95, 0.045);
+  }
+}
+
+TEST(EventCounts, EstimatesAreNearTheTrueCounts) {
+  const Problem problem(with_a_massive_token());
+  const Gemm& gemm = problem.gemm;
+  ReferenceDot dot(gemm.design());
+  EventCounts truth;
+  for (int64_t at = 0; at < gemm.m() * gemm.n(); ++at) {
+    dot.output(gemm.a(0), at / gemm.n(), gemm.b(0), at % gemm.n(), 0, [&](const StepView& view) {
+      const StepEvents events = find_events(dot.stages(), view.before.accumulator, view.step);
+      truth.zero_products += events.zero_products;
+      truth.swamped_steps += events.swamped;
+    });
+  }
+  const EventCounts estimate =
+      count_events(gemm, make_baseline(gemm, problem.x, problem.w, false).sample);
+  EXPECT_TRUE(estimate.estimated);
+  EXPECT_NEAR(estimate.zero_products / truth.zero_products, 1, 0.02);
+  EXPECT_NEAR(estimate.swamped_steps / truth.swamped_steps, 1, 0.2);
+}
+
+}  // namespace
+}  // namespace mxtc::test
