@@ -13,6 +13,8 @@ std::unique_ptr<Command> make_quantize_command();
 std::unique_ptr<Command> make_dequantize_command();
 std::unique_ptr<Command> make_inspect_command();
 std::unique_ptr<Command> make_rtl_command();
+std::unique_ptr<Command> make_run_command();
+std::unique_ptr<Command> make_sweep_command();
 std::unique_ptr<Command> make_config_command();
 
 struct CommandEntry {
@@ -22,6 +24,8 @@ struct CommandEntry {
 };
 
 inline constexpr auto commands = std::to_array<CommandEntry>({
+    {"run", "Simulate a trace: values, errors, cycles, traffic and energy", make_run_command},
+    {"sweep", "Run traces on many designs, and recommend one", make_sweep_command},
     {"gemm", "Compute one GEMM, bit for bit as the core does", make_gemm_command},
     {"quantize", "Quantize a tensor to the format of operands.a", make_quantize_command},
     {"dequantize", "Write any readable tensor as float32", make_dequantize_command},
