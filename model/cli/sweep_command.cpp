@@ -63,12 +63,13 @@ class SweepCommand : public Command {
     return all;
   }
 
-  std::vector<Grid> load_all_grids(std::vector<Path>& files) const {
+  std::vector<SweepGrid> load_all_grids(std::vector<Path>& files) const {
     if (vary_.empty() && grids_.empty())
       throw InputError("give --vary KEY=VALUES or --grids; see mxtc sweep --help");
-    std::vector<Grid> grids = grids_.empty() ? std::vector<Grid>(1) : load_grids(grids_, files);
+    std::vector<SweepGrid> grids =
+        grids_.empty() ? std::vector<SweepGrid>(1) : load_grids(grids_, files);
     for (const std::string& text : vary_) {
-      for (Grid& grid : grids) grid.push_back(parse_axis(text));
+      for (SweepGrid& grid : grids) grid.push_back(parse_axis(text));
     }
     return grids;
   }

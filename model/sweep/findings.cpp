@@ -52,7 +52,7 @@ void add_recommendation(const SweepResult& sweep, std::vector<std::string>& line
 
 bool same_bits(const PointResult& a, const PointResult& b) {
   return std::equal(a.cells.begin(), a.cells.end(), b.cells.begin(),
-                    [](const Cell& one, const Cell& other) {
+                    [](const SweepCell& one, const SweepCell& other) {
                       return !one.outcome || one.outcome->digest == other.outcome->digest;
                     });
 }
@@ -107,7 +107,7 @@ std::vector<std::string> findings(const SweepResult& sweep) {
 
 std::vector<LayerWidth> narrowest_by_layer(const SweepResult& sweep) {
   const auto designs = designs_by_area(sweep.points);
-  const std::vector<Cell>& gemms = sweep.points[0].cells;
+  const std::vector<SweepCell>& gemms = sweep.points[0].cells;
   std::vector<LayerWidth> widths;
   for (size_t gemm = 0; gemm < gemms.size(); ++gemm) {
     if (!gemms[gemm].outcome) continue;
@@ -125,7 +125,7 @@ std::vector<LayerWidth> narrowest_by_layer(const SweepResult& sweep) {
 
 std::optional<Loss> worst_loss(const PointResult& point, bool confirmed) {
   std::optional<Loss> worst;
-  for (const Cell& cell : point.cells) {
+  for (const SweepCell& cell : point.cells) {
     if (!cell.outcome) continue;
     const Loss& loss = (confirmed ? cell.best_known() : cell.outcome)->loss;
     const Loss so_far = worst.value_or(loss);
@@ -140,7 +140,7 @@ std::optional<Loss> worst_loss(const PointResult& point, bool confirmed) {
 
 std::optional<double> headroom_bits(const PointResult& point) {
   double peak = 0;
-  for (const Cell& cell : point.cells)
+  for (const SweepCell& cell : point.cells)
     peak = std::max(peak, cell.outcome ? cell.best_known()->peak : 0);
   const Accumulator& accumulator = point.point.config.design.accumulator;
   if (peak == 0 || accumulator.kind == AccumulatorKind::exact) return std::nullopt;

@@ -18,7 +18,7 @@ namespace {
   throw InputError("{}: a sweep may have {} points", where, max_sweep_points);
 }
 
-void add_range(const YamlNode& range, Axis& axis) {
+void add_range(const YamlNode& range, SweepAxis& axis) {
   const size_t dots = range.text.find("..");
   const size_t colon = range.text.find(':', dots);
   const auto part = [&](size_t from, size_t to) {
@@ -36,8 +36,8 @@ void add_range(const YamlNode& range, Axis& axis) {
   }
 }
 
-Axis read_axis(const YamlNode& node) {
-  Axis axis;
+SweepAxis read_axis(const YamlNode& node) {
+  SweepAxis axis;
   for (YamlNode value : node.is_list() ? node.children : std::vector{node}) {
     value.key = node.key;
     if (value.key != "technology" && value.text.find("..") != std::string::npos) {
@@ -51,9 +51,9 @@ Axis read_axis(const YamlNode& node) {
 }
 
 // Keys may be dotted, or nested one deep as in a configuration.
-Grid read_grid(const YamlNode& node) {
+SweepGrid read_grid(const YamlNode& node) {
   if (!node.is_map()) node.expected("a list of mappings from keys to their values");
-  Grid grid;
+  SweepGrid grid;
   for (const YamlNode& child : node.children) {
     if (!child.is_map() || child.key.find('.') != std::string::npos) {
       grid.push_back(read_axis(child));
@@ -97,7 +97,7 @@ SweepPoint make_point(std::vector<YamlNode> settings, const ConfigLayers& base) 
 
 }  // namespace
 
-Axis parse_axis(const std::string& text) {
+SweepAxis parse_axis(const std::string& text) {
   const size_t equals = text.find('=');
   if (equals == std::string::npos)
     throw InputError("--vary {}: write it as KEY=V1,V2 or KEY=LOW..HIGH", text);
@@ -107,7 +107,7 @@ Axis parse_axis(const std::string& text) {
   return read_axis(values);
 }
 
-std::vector<Grid> load_grids(const std::string& name_or_path, std::vector<Path>& files) {
+std::vector<SweepGrid> load_grids(const std::string& name_or_path, std::vector<Path>& files) {
   std::optional<YamlNode> root;
   std::vector<std::string> names;
   for (const EmbeddedFile& file : sweep_files()) {
@@ -125,7 +125,7 @@ std::vector<Grid> load_grids(const std::string& name_or_path, std::vector<Path>&
   if (list == nullptr || !list->is_list() || list->children.empty()) {
     throw InputError("{}: give a list of grids under the key 'grids'", root->where);
   }
-  std::vector<Grid> grids;
+  std::vector<SweepGrid> grids;
   for (const YamlNode& node : list->children) grids.push_back(read_grid(node));
   return grids;
 }
@@ -138,13 +138,13 @@ std::string SweepPoint::label(std::string_view omitted) const {
   return fmt::to_string(fmt::join(words, " "));
 }
 
-std::vector<SweepPoint> expand(const std::vector<Grid>& grids, const ConfigLayers& base) {
+std::vector<SweepPoint> expand(const std::vector<SweepGrid>& grids, const ConfigLayers& base) {
   std::vector<SweepPoint> points;
   std::set<std::string> labels;
-  for (const Grid& grid : grids) {
+  for (const SweepGrid& grid : grids) {
     size_t count = 1;
     std::set<std::string> keys;
-    for (const Axis& axis : grid) {
+    for (const SweepAxis& axis : grid) {
       if (!keys.insert(axis[0].key).second)
         throw InputError("{}: {} is varied twice", axis[0].where, axis[0].key);
       count *= axis.size();
@@ -153,7 +153,7 @@ std::vector<SweepPoint> expand(const std::vector<Grid>& grids, const ConfigLayer
     for (size_t index = 0; index < count; ++index) {
       std::vector<YamlNode> settings;
       size_t stride = count;
-      for (const Axis& axis : grid) {
+      for (const SweepAxis& axis : grid) {
         stride /= axis.size();
         settings.push_back(axis[index / stride % axis.size()]);
       }

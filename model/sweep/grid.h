@@ -13,13 +13,13 @@ constexpr std::string_view k_key = "k";
 constexpr size_t max_sweep_points = 10'000;
 
 // A key's values, each of which carries the key.
-using Axis = std::vector<YamlNode>;
-using Grid = std::vector<Axis>;
+using SweepAxis = std::vector<YamlNode>;
+using SweepGrid = std::vector<SweepAxis>;
 
 // KEY=V1,V2, where a value may be LOW..HIGH or LOW..HIGH:STEP.
-Axis parse_axis(const std::string& text);
+SweepAxis parse_axis(const std::string& text);
 // A shipped sweep's name, or a file, which is added to `files`.
-std::vector<Grid> load_grids(const std::string& name_or_path, std::vector<Path>& files);
+std::vector<SweepGrid> load_grids(const std::string& name_or_path, std::vector<Path>& files);
 
 struct SweepPoint {
   std::vector<YamlNode> settings;
@@ -33,7 +33,7 @@ struct SweepPoint {
 };
 
 // Without repeats. An unknown key is an error.
-std::vector<SweepPoint> expand(const std::vector<Grid>& grids, const ConfigLayers& base);
+std::vector<SweepPoint> expand(const std::vector<SweepGrid>& grids, const ConfigLayers& base);
 
 // Throws, with the first point's reason, if every one is skipped.
 void require_a_legal_point(const std::vector<SweepPoint>& points);

@@ -28,7 +28,7 @@ Json loss_json(const std::optional<Loss>& loss) {
 }
 
 bool overflows(const PointResult& point) {
-  return std::any_of(point.cells.begin(), point.cells.end(), [](const Cell& cell) {
+  return std::any_of(point.cells.begin(), point.cells.end(), [](const SweepCell& cell) {
     return cell.outcome && cell.best_known()->overflows();
   });
 }
@@ -38,7 +38,7 @@ Json point_json(const PointResult& point, const Criteria& criteria) {
   const Widths widths = derive_widths(design);
   const std::optional<double> headroom = headroom_bits(point);
   Json gemms = Json::array();
-  for (const Cell& cell : point.cells) {
+  for (const SweepCell& cell : point.cells) {
     Json& gemm = gemms.emplace_back(gemm_json(point.run, cell.report));
     gemm["loss"] = loss_json(cell.outcome ? std::optional(cell.outcome->loss) : std::nullopt);
     gemm["overflows"] = cell.outcome ? Json(cell.best_known()->overflows()) : Json();

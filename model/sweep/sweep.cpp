@@ -50,7 +50,7 @@ class Sweeper {
     result_.points.reserve(points.size());
     for (const SweepPoint& point : points) {
       all.push_back(&result_.points.emplace_back(
-          PointResult{point, std::vector<Cell>(trace_.gemms.size()), {}}));
+          PointResult{point, std::vector<SweepCell>(trace_.gemms.size()), {}}));
     }
     for (size_t gemm = 0; gemm < trace_.gemms.size(); ++gemm) visit_gemm(gemm, all, Pass::measure);
     set_skipped_aside();
@@ -132,7 +132,7 @@ class Sweeper {
     std::optional<Judge> judge;
     for (const Visit& visit : visits) {
       options_.progress(done += unit, (pass == Pass::confirm ? "confirming " : "") + entry.name);
-      Cell& cell = visit.result->cells[gemm];
+      SweepCell& cell = visit.result->cells[gemm];
       if (pass != Pass::confirm) {
         const Gemm product = operands->on(visit.config.design);
         cell.batches = product.batches();
@@ -161,7 +161,7 @@ class Sweeper {
   // Whether the point is whole, with what other shards have saved by now.
   static bool collect(PointResult& point) {
     std::vector<GemmReport> reports;
-    for (Cell& cell : point.cells) {
+    for (SweepCell& cell : point.cells) {
       if (!cell.saved_at.empty()) {
         if (!cell.outcome) cell.outcome = OutcomeStore::load(cell.saved_at);
         if (!cell.outcome) return false;
@@ -176,8 +176,8 @@ class Sweeper {
   bool all_cells(const std::vector<size_t>& design,
                  const std::function<bool(const Outcome&)>& holds) const {
     return std::all_of(design.begin(), design.end(), [&](size_t point) {
-      const std::vector<Cell>& cells = result_.points[point].cells;
-      return std::all_of(cells.begin(), cells.end(), [&](const Cell& cell) {
+      const std::vector<SweepCell>& cells = result_.points[point].cells;
+      return std::all_of(cells.begin(), cells.end(), [&](const SweepCell& cell) {
         return !cell.best_known() || holds(*cell.best_known());
       });
     });
@@ -217,7 +217,7 @@ class Sweeper {
 
   void choose(size_t index) {
     result_.recommended = index;
-    PointResult other{result_.points[index].point, std::vector<Cell>(trace_.gemms.size()), {}};
+    PointResult other{result_.points[index].point, std::vector<SweepCell>(trace_.gemms.size()), {}};
     other.point.layers.add_overrides({"accumulator.kind=float", "accumulator.exponent_bits=8",
                                       "accumulator.mantissa_bits=23", "accumulator.promote_every=0",
                                       "datapath.align_bits=exact"});
@@ -257,7 +257,7 @@ bool Criteria::might_accept(const Outcome& outcome) const {
 }
 
 bool PointResult::qualifies(const Criteria& criteria) const {
-  return run.total.events && std::all_of(cells.begin(), cells.end(), [&](const Cell& cell) {
+  return run.total.events && std::all_of(cells.begin(), cells.end(), [&](const SweepCell& cell) {
            return !cell.best_known() || criteria.accept(*cell.best_known());
          });
 }

@@ -29,7 +29,7 @@ struct SweepOptions {
 };
 
 // One GEMM at one point. The outcomes are absent for shapes only.
-struct Cell {
+struct SweepCell {
   GemmReport report;
   std::optional<Outcome> outcome;
   std::optional<Outcome> confirmed;  // on all outputs, where a recommendation hung on it
@@ -41,7 +41,7 @@ struct Cell {
 
 struct PointResult {
   SweepPoint point;
-  std::vector<Cell> cells;
+  std::vector<SweepCell> cells;
   RunReport run;
 
   bool qualifies(const Criteria& criteria) const;
