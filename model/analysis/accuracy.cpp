@@ -81,9 +81,29 @@ std::optional<Sqnr> sqnr(const OutputSample& sample, const std::vector<double>& 
               1.96 * 10 / std::log(10) * std::sqrt(std::max(variance, 0.0))};
 }
 
+struct Weighted {
+  float size;
+  float weight;
+};
+
+// The least size that has `wanted` of the weight at or below it.
+float size_at_weight(std::span<Weighted> items, double wanted) {
+  while (items.size() > 1) {
+    const size_t half = items.size() / 2;
+    std::nth_element(items.begin(), items.begin() + static_cast<ptrdiff_t>(half), items.end(),
+                     [](const Weighted& a, const Weighted& b) { return a.size < b.size; });
+    double lower = 0;
+    for (const Weighted& item : items.first(half)) lower += item.weight;
+    items = lower >= wanted ? items.first(half) : items.subspan(half);
+    if (lower < wanted) wanted -= lower;
+  }
+  return items[0].size;
+}
+
 void describe_errors(const Baseline& baseline, const std::vector<double>& result,
                      FloatLayout layout, Accuracy& accuracy) {
-  std::vector<std::pair<float, float>> ulps;  // each with its weight
+  std::vector<Weighted> ulps;
+  ulps.reserve(result.size());
   Power power;
   double weights = 0;
   double errors = 0;
@@ -97,8 +117,11 @@ void describe_errors(const Baseline& baseline, const std::vector<double>& result
       if (!std::isfinite(error)) continue;
       const int exponent = std::max(std::ilogb(truth), layout.min_exponent());
       const double in_ulps = std::ldexp(std::abs(error), layout.mantissa_bits - exponent);
-      ulps.emplace_back(std::min<double>(in_ulps, std::numeric_limits<float>::max()), weight);
-      weights += ulps.back().second;
+      ulps.push_back(
+          {static_cast<float>(std::min<double>(in_ulps, std::numeric_limits<float>::max())),
+           static_cast<float>(weight)});
+      weights += ulps.back().weight;
+      accuracy.worst_ulps = std::max(accuracy.worst_ulps, in_ulps);
       power.signal += weight * square(truth);
       power.noise += weight * square(error);
       errors += weight * error;
@@ -110,14 +133,8 @@ void describe_errors(const Baseline& baseline, const std::vector<double>& result
   accuracy.relative_error = std::sqrt(power.noise / power.signal);
   accuracy.mean_error = errors / weights;
   accuracy.magnitude_bias = outward / magnitudes;
-  std::sort(ulps.begin(), ulps.end());
-  double below = 0;
-  for (const auto& [size, weight] : ulps) {
-    if (below < 0.5 * weights) accuracy.median_ulps = size;
-    if (below < 0.99 * weights) accuracy.p99_ulps = size;
-    below += weight;
-  }
-  accuracy.worst_ulps = ulps.back().first;
+  accuracy.median_ulps = size_at_weight(ulps, 0.5 * weights);
+  accuracy.p99_ulps = size_at_weight(ulps, 0.99 * weights);
 }
 
 void count_specials(const FloatTensor& d, Accuracy& accuracy) {

@@ -11,8 +11,10 @@
 namespace mxtc {
 namespace {
 
-// The products that the reference may take, which is a few milliseconds' worth.
-constexpr int64_t product_budget = 1 << 20;
+// In products: a GEMM up to the first is counted in full, which takes a few milliseconds. The
+// sample of a larger one grows with it, from the second to the first.
+constexpr int64_t most_products = 1 << 20;
+constexpr int64_t least_products = 1 << 17;
 constexpr int64_t least_outputs = 32;
 
 struct Pick {
@@ -82,8 +84,9 @@ EventCounts count_events(const Gemm& gemm, const OutputSample& sample) {
   const int64_t lanes = gemm.design().datapath.lanes;
   // A step costs about as much as sixteen products, however few lanes it has.
   const int64_t cost = gemm.design().steps(gemm.k()) * std::max<int64_t>(lanes, 16);
-  const int64_t affordable = std::max(least_outputs, product_budget / cost);
-  total.estimated = outputs > affordable;
+  total.estimated = outputs > std::max(least_outputs, most_products / cost);
+  const int64_t affordable = std::max(
+      least_outputs, std::clamp(outputs / 8192, least_products / cost, most_products / cost));
   std::vector<Pick> picks;
   if (total.estimated) {
     picks = draw_outputs(sample, affordable);

@@ -54,9 +54,11 @@ struct Powers {
   double accumulation_noise = 0;
 };
 
-double median(std::vector<double>& values, size_t rank) {
-  std::nth_element(values.begin(), values.begin() + static_cast<ptrdiff_t>(rank), values.end());
-  return values[rank];
+double median(std::vector<double>& values) {
+  std::sort(values.begin(), values.end());
+  const double low = values[(values.size() - 1) / 2];
+  const double high = values[values.size() / 2];
+  return std::isinf(low) ? low : (low + high) / 2;
 }
 
 }  // namespace
@@ -121,10 +123,9 @@ Loss measure_loss(const Baseline& baseline, const AssumedError& assumed, const F
     }
   }
   if (row_losses.empty()) return {0, 0, 0, infinite, infinite};
-  // Of two middle rows, the worse counts.
-  return {ratio_db(all.noise, all.exact_noise), median(row_losses, row_losses.size() / 2),
-          *std::max_element(row_losses.begin(), row_losses.end()),
-          median(row_sqnrs, (row_sqnrs.size() - 1) / 2), ratio_db(all.signal, all.exact_noise)};
+  const double worst_row = *std::max_element(row_losses.begin(), row_losses.end());
+  return {ratio_db(all.noise, all.exact_noise), median(row_losses), worst_row, median(row_sqnrs),
+          ratio_db(all.signal, all.exact_noise)};
 }
 
 }  // namespace mxtc

@@ -128,7 +128,7 @@ std::string describe_accumulator(const Design& design) {
     case AccumulatorKind::floating:
       return fmt::format("float e{}m{}", accumulator.exponent_bits, accumulator.mantissa_bits);
     case AccumulatorKind::fixed:
-      return fmt::format("fixed {}.{}", accumulator.bits - accumulator.fraction_bits,
+      return fmt::format("fixed i{}f{}", accumulator.bits - accumulator.fraction_bits,
                          accumulator.fraction_bits);
     case AccumulatorKind::exact: break;
   }

@@ -31,8 +31,10 @@ void add_recommendation(const SweepResult& sweep, std::vector<std::string>& line
     return;
   }
   const PointResult& chosen = sweep.points[*sweep.recommended];
+  const Design& design = chosen.point.config.design;
   const Loss loss = *worst_loss(chosen, true);
-  lines.push_back(fmt::format("Recommended: {}.", describe_design(chosen.point.config.design)));
+  lines.push_back(fmt::format("Recommended: {} ({} bits).", describe_design(design),
+                              derive_widths(design).accumulator_bits));
   lines.push_back(fmt::format("It is the smallest that {}.", criteria_text(sweep.criteria)));
   lines.push_back(
       fmt::format("On all outputs it loses {:.3f} dB overall, {:.3f} in the median row and {:.3f} "

@@ -46,6 +46,7 @@ Json point_json(const PointResult& point, const Criteria& criteria) {
   }
   return {{"settings", settings_json(point.point)},
           {"design", describe_design(design)},
+          {"accumulator", describe_accumulator(design)},
           {"accumulator_bits", widths.accumulator_bits},
           {"tree_bits", widths.tree_bits},
           {"headroom_bits", headroom ? Json(*headroom) : Json()},

@@ -12,12 +12,12 @@ from conftest import BUILD, ROOT
 
 
 @pytest.fixture
-def run(mxtc):
+def run(simulate):
     def report(trace, *args):
         if isinstance(trace, list):
             Path("trace.yaml").write_text(json.dumps({"gemms": trace}))
             trace = "trace.yaml"
-        return json.loads(mxtc("run", trace, *args, "--json", "-").stdout)
+        return simulate(trace, *args)
 
     return report
 
@@ -57,6 +57,10 @@ def test_errors_agree_with_numpy(mxtc, run, preset, shape, flags):
     bias = ((d - quantized) * np.where(quantized < 0, -1, 1)).sum() / abs(quantized).sum()
     assert gemm["errors"]["magnitude_bias"] == pytest.approx(bias, rel=1e-2)
     assert bias < 0
+    if preset == "mxfp4":  # its dequantized values are exact
+        ulps = abs(d - quantized) / np.spacing(abs(quantized).astype(np.float32))
+        percentiles = np.percentile(ulps, [50, 99, 100], method="inverted_cdf")
+        assert [gemm["errors"][f"{key}_ulps"] for key in ["median", "p99", "worst"]] == pytest.approx(percentiles)
     assert gemm["macs"] == d.size * k
 
     both_quantized = run([{"a": "a.npz", "b": "b.npz"}], *design, *flags)["gemms"][0]["sqnr_db"]
@@ -131,7 +135,7 @@ def test_the_cycle_engine_and_any_thread_count_give_the_same_report(run):
 def test_energy_follows_the_data(run):
     def energy(sparsity):
         a = {"distribution": "normal", "sparsity": sparsity}
-        return run([generated(64, 64, 256, a=a)])["total"]["component_energy_pj"]["adder_tree"]
+        return run([generated(64, 64, 256, a=a)])["total"]["energy_pj"]
 
     assert energy(0) > energy(0.5) > energy(1)
 
@@ -182,7 +186,7 @@ def test_a_terminal_gets_a_progress_bar(tmp_path):
 
 
 def test_a_failure_leaves_no_output(refused):
-    trace = [{"m": 1, "n": 1, "k": 1}, {"name": "huge", "m": 2**30, "n": 2**30, "k": 2**30}]
+    trace = [{"m": 1, "n": 1, "k": 1}, {"name": "huge", "m": 2**30, "n": 2**20, "k": 1}]
     Path("trace.yaml").write_text(json.dumps({"gemms": trace}))
     assert "huge" in refused("run", "trace.yaml", "--timeline", "t.json", "--csv", "r.csv")
     assert "is an input" in refused("run", "trace.yaml", "--html", "trace.yaml")

@@ -190,7 +190,7 @@ def test_the_page_and_the_csv_keep_names_as_text(sweep, browse):
 
 
 def test_bad_sweeps_are_refused(refused):
-    write_operands(2, 2)
+    write_operands(8, 8)
     sweep = ["sweep", "trace.yaml", "-o", "out"]
     assert "'accumulator.mantissa_bits'" in refused(*sweep, "--vary", "accumulator.mantisa_bits=1,2")
     assert "no point of the sweep is legal" in refused(*sweep, "--vary", "accumulator.bits=8..10")

@@ -7,7 +7,7 @@ const colour = (index) => colours[index % colours.length];
 Chart.defaults.animation = false;
 Chart.defaults.maintainAspectRatio = false;
 Chart.defaults.font.family = "system-ui, sans-serif";
-Chart.defaults.plugins.legend.labels.boxWidth = 12;
+Object.assign(Chart.defaults.plugins.legend.labels, { boxWidth: 8, usePointStyle: true });
 
 function add(parent, tag, text = "", className = "") {
   const element = parent.appendChild(document.createElement(tag));
@@ -54,7 +54,7 @@ function card(title, caption, wide = false) {
 
 function plot(section, config, height) {
   const frame = add(section, "div", "", "plot");
-  if (height) frame.style.height = `${height}px`;
+  if (height) frame.style.minHeight = `${height}px`;
   return new Chart(add(frame, "canvas"), config);
 }
 
@@ -63,8 +63,9 @@ const logAxis = (text, more = {}) =>
   axis(text, {
     type: "logarithmic",
     afterBuildTicks: (scale) => {
-      const decades = scale.ticks.filter(({ value }) => Math.abs(Math.log10(value) - Math.round(Math.log10(value))) < 1e-9);
-      if (decades.length > 1) scale.ticks = decades;
+      const leading = ({ value }) => Number(value.toExponential(3).split("e")[0]);
+      const digits = scale.max / scale.min > 300 ? [1] : [1, 2, 5];
+      scale.ticks = scale.ticks.filter((tick) => digits.includes(leading(tick)));
     },
     ticks: { callback: (value) => si(value) },
     ...more,

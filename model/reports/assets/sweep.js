@@ -6,7 +6,7 @@ const valuesOf = (key) => new Set(points.filter((point) => key in point.settings
 const label = (point, omitted = []) =>
   Object.entries(point.settings)
     .filter(([key]) => !omitted.includes(key))
-    .map(([key, value]) => `${key.split(".").pop()}=${text(value)}`)
+    .map(([key, value]) => (key === "accumulator.kind" ? value : `${key.split(".").pop()}=${text(value)}`))
     .join(" ");
 
 function groupBy(items, keyOf) {
@@ -46,7 +46,7 @@ const tooltip = { callbacks: { label: ({ raw, dataset }) => `${raw.point ? label
 const series = (name, paint, rows, more = {}) => ({
   label: name, data: rows, borderColor: paint, backgroundColor: paint, borderWidth: 2, showLine: true, clip: false, ...more,
 });
-const guide = (name, rows, paint = colour(7)) => series(name, paint, rows, { borderDash: [6, 4], pointRadius: 0, borderWidth: 1.5 });
+const guide = (name, rows) => series(name, colour(7), rows, { borderDash: [6, 4], pointRadius: 0, borderWidth: 1.5 });
 
 function scatter(title, caption, datasets, x, y, wide = false) {
   const legend = { display: datasets.length <= 14 };
@@ -67,7 +67,7 @@ function sqnrAgainstWidth() {
     if (Number.isFinite(Number(floor))) datasets.push(guide(`quantization floor, ${floor} dB`, ends.map((x) => ({ x, y: Number(floor) }))));
   }
   scatter("SQNR against width", "Accumulation SQNR of the worst GEMM, for the best point of each width. A triangle is exact; the large mark is recommended.",
-    datasets, axis(widthTitle, { ticks: { precision: 0 } }), axis("dB"), true);
+    datasets, axis(widthTitle, { min: ends[0] - 1, max: ends[1] + 1, ticks: { precision: 0 } }), axis("dB", { grace: "2%", beginAtZero: true }), true);
 }
 
 function errorAgainstK() {
@@ -116,7 +116,7 @@ function heatMap() {
     const excess = Math.max(-1, Math.min(1, Math.log10(Math.max(value, 1e-9) / limit) / 1.5));
     cell.style.background = excess > 0 ? `rgba(200, 64, 78, ${0.15 + 0.5 * excess})` : `rgba(44, 154, 107, ${0.12 - 0.25 * excess})`;
   };
-  const name = (point) => (byAlignment ? label(point, ["k"]) : (point.design.match(/, ([^,]*) accumulator/)?.[1] ?? "").replace("float ", ""));
+  const name = (point) => (byAlignment ? label(point, ["k"]) : point.accumulator.split(" ").pop());
   const unique = new Set(columns.map(name)).size === columns.length;
   const gemms = judged[0].gemms.map((gemm, index) => ({ ...gemm, index })).filter((gemm) => gemm.loss);
   const smallest = new Map(gemms.map((gemm, at) => [gemm, points[data.narrowest[at].index]]));
@@ -128,7 +128,7 @@ function heatMap() {
   ], gemms);
 }
 
-heading(data.findings[0], `${points.length} points on ${data.traces.join(", ")}`);
+heading(data.findings[0], `${points.length} points on ${data.traces.join(", ")}. Savings are estimates, against FP32.`);
 if (data.recommended) {
   const { recommended, recommendation } = data;
   const saving = (ours, theirs) => (theirs ? percent(1 - ours / theirs) : "\u2013");
@@ -137,8 +137,8 @@ if (data.recommended) {
     [`${fixed(3)(number(recommendation.loss_on_all_outputs.overall_db))} dB`, "lost, on all outputs"],
     [`${fixed(3)(number(recommendation.loss_on_all_outputs.worst_row_db))} dB`, "lost in the worst row"],
     [fixed(1)(number(recommended.headroom_bits)), "bits of headroom"],
-    [saving(recommended.area_ge, recommendation.fp32_area_ge), "less area than FP32"],
-    [saving(recommended.total.energy_pj, recommendation.fp32_energy_pj), "less energy than FP32"],
+    [saving(recommended.area_ge, recommendation.fp32_area_ge), "less area"],
+    [saving(recommended.total.energy_pj, recommendation.fp32_energy_pj), "less energy"],
   ]);
 }
 if (judged.length > 0) {
@@ -151,12 +151,12 @@ if (judged.length > 0) {
 table(card("Points", "Click a heading to sort. SQNR and loss are the worst GEMM's.", true), [
   ["settings", (point) => point.index, (index) => label(points[index])],
   ["verdict", (point) => (point.index === chosen ? "recommended" : point.qualifies ? "qualifies" : point.overflows ? "overflows" : "")],
-  ["accumulator bits", (point) => point.accumulator_bits],
+  ["bits", (point) => point.accumulator_bits],
   ["tree bits", (point) => point.tree_bits],
   ["accumulation dB", accumulation, fixed(1)],
   ["total dB", (point) => number(point.total.sqnr_db.total), fixed(2)],
   ["loss dB", (point) => (point.loss ? loss(point) : NaN), fixed(3)],
-  ["headroom bits", (point) => number(point.headroom_bits), fixed(1)],
+  ["headroom", (point) => number(point.headroom_bits), fixed(1)],
   ["cycles", (point) => point.total.cycles, si],
   ["area", (point) => point.area_ge, (value) => si(value, "GE")],
   ["energy/MAC", energyPerMac, joules],
