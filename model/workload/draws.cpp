@@ -139,16 +139,28 @@ void update_row(uint64_t seed, uint32_t stream, uint32_t row, std::span<float> v
                 const Update& update) {
   const uint64_t key = seed + stream * 0x9E3779B97F4A7C15;
   const size_t lanes = hn::Lanes(FloatTag());
-  std::array<float, hn::MaxLanes(FloatTag())> tail{};
-  for (size_t column = 0; column < values.size(); column += lanes) {
-    const size_t left = values.size() - column;
-    float* target = left < lanes ? tail.data() : &values[column];
-    if (left < lanes) std::copy_n(&values[column], left, target);
-    Words x = hn::Iota(WordTag(), static_cast<uint32_t>(column));
-    Words y = all_words(row);
-    threefry(key, x, y);
-    hn::StoreU(update(target, x, y), FloatTag(), target);
-    if (left < lanes) std::copy_n(target, left, &values[column]);
+  // Two short loops overlap their iterations better than one long chain of dependent operations.
+  constexpr size_t run = 256;
+  static_assert(run % hn::MaxLanes(FloatTag()) == 0);
+  std::array<uint32_t, run> xs;
+  std::array<uint32_t, run> ys;
+  std::array<float, run> tail{};
+  for (size_t column = 0; column < values.size(); column += run) {
+    const size_t count = std::min(values.size() - column, run);
+    float* target = count < run ? tail.data() : &values[column];
+    if (count < run) std::copy_n(&values[column], count, target);
+    for (size_t i = 0; i < count; i += lanes) {
+      Words x = hn::Add(hn::Iota(WordTag(), 0), all_words(column + i));
+      Words y = all_words(row);
+      threefry(key, x, y);
+      hn::StoreU(x, WordTag(), &xs[i]);
+      hn::StoreU(y, WordTag(), &ys[i]);
+    }
+    for (size_t i = 0; i < count; i += lanes) {
+      hn::StoreU(update(target + i, hn::LoadU(WordTag(), &xs[i]), hn::LoadU(WordTag(), &ys[i])),
+                 FloatTag(), target + i);
+    }
+    if (count < run) std::copy_n(target, count, &values[column]);
   }
 }
 

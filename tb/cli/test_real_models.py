@@ -13,6 +13,7 @@ tokenizers = pytest.importorskip("tokenizers")
 FlopCounterMode = pytest.importorskip("torch.utils.flop_counter").FlopCounterMode
 load_file = pytest.importorskip("safetensors.torch").load_file
 
+torch.set_num_threads(1)  # these models are tiny, and waiting threads would spin
 SCRIPT = Path(__file__).resolve().parents[2] / "scripts/capture_trace.py"
 
 
