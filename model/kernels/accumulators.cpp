@@ -85,7 +85,10 @@ template <Rounding mode>
 void store_floats(const Accumulator& accumulator, const Method& method, const Numbers& sums) {
   const int mantissa_bits = accumulator.mantissa_bits;
   const Doubles least_normal = Set(f64, power_of_two(accumulator.layout().min_exponent()));
-  if (mode == Rounding::nearest_even || method.underflows) {
+  if (method.rounds_plainly && !method.overflows) {
+    const Doubles shift = Set(f64, power_of_two(52 - mantissa_bits));
+    transform(sums, [&](Doubles x) MXTC_INLINED { return round_plainly(x, shift); });
+  } else if (mode == Rounding::nearest_even || method.underflows) {
     round_and_limit(accumulator, method, sums, [&](Doubles x) MXTC_INLINED {
       return round_with_subnormals<mode>(x, mantissa_bits, least_normal);
     });

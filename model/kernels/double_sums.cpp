@@ -67,7 +67,7 @@ HWY_NOINLINE void sum_products(const Stretch& stretch, const typename Sum::Targe
         for (int column = 0; column < width; column += vectors * double_lanes) {
           Sum sums[rows * vectors];
           MXTC_UNROLL for (Sum& sum : sums) sum.start(target);
-          for (ptrdiff_t at = 0; at < length; at += width) {
+          _Pragma("GCC unroll 2") for (ptrdiff_t at = 0; at < length; at += width) {
             MXTC_UNROLL for (int i = 0; i < rows * vectors; ++i) {
               sums[i].add(Set(f64, a[at + first + i / vectors]),
                           Load(f64, b + at + column + i % vectors * double_lanes));

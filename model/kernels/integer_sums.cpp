@@ -39,12 +39,15 @@ HWY_INLINE void add_two_positions(const int32_t* a, const int32_t* b, Ints (&sum
   }
 }
 
-// Calls sink(block, row, sums) for each segment and each row of the tile.
+// Calls sink(block, whether a step ends, row, sums) for each segment and each row of the tile.
 template <class Products, bool bytes, int fixed_segment, class Sink>
-HWY_NOINLINE void sum_segments_of(const Stretch& stretch, const Sink sink) {
+HWY_NOINLINE void sum_segments_of(const Stretch& stretch, const Sink& target) {
+  // A copy, which no store can alias.
+  const Sink sink = target;
   constexpr int per_lane = bytes ? 4 : 2;
   const int segment = fixed_segment != 0 ? fixed_segment : stretch.scheme.segment;
   const int block_shift = stretch.scheme.block_shift;
+  const int lanes = stretch.scheme.design.datapath.lanes;
   const int tile_rows = stretch.rows;
   const ptrdiff_t length = segment / per_lane * width;
   const int32_t* a = stretch.a.integers.data() + stretch.first / per_lane * width;
@@ -82,7 +85,7 @@ HWY_NOINLINE void sum_segments_of(const Stretch& stretch, const Sink sink) {
               const Ints fix = correction(row);
               MXTC_UNROLL for (Ints& sum : sums[row]) sum = Products::widen(sum) + fix;
             }
-            sink(k >> block_shift, first + row, sums[row]);
+            sink(k >> block_shift, ((k + segment) & (lanes - 1)) == 0, first + row, sums[row]);
           }
         });
     a += length;
@@ -132,7 +135,8 @@ struct FloatSink {
   const float* b_scales;
   float* accumulators;
 
-  HWY_INLINE void operator()(ptrdiff_t block, ptrdiff_t row, const Ints (&sums)[2]) const {
+  HWY_INLINE void operator()(ptrdiff_t block, bool /*ends_step*/, ptrdiff_t row,
+                             const Ints (&sums)[2]) const {
     const Floats a_scale = Set(f32, a_scales[block * width + row]);
     const float* b_scale = b_scales + block * width;
     float* to = accumulators + row * width;
@@ -151,19 +155,33 @@ struct DoubleSink {
   static constexpr bool worth_unrolling = !aligned;
   static constexpr int32_t offset = INT32_MIN;
 
+  DoubleSink(const Stretch& stretch, const double* units, double* totals)
+      : b(stretch.b.interleaved_integers.data()),
+        a_scales(stretch.a.double_scales.data()),
+        b_scales(stretch.b.double_scales.data()),
+        units(units),
+        down(stretch.scheme.cuts_down()),
+        totals(totals),
+        rounding_shift(power_of_two(52 - stretch.scheme.design.accumulator.mantissa_bits)) {}
+
   const int32_t* b;
   const double* a_scales;
   const double* b_scales;
   const double* units;
   bool down;
   double* totals;
+  bool rounds = false;  // plainly, after each step
+  double rounding_shift;
+  Doubles* peak = nullptr;  // the largest binade of a rounded result
 
-  HWY_INLINE void operator()(ptrdiff_t block, ptrdiff_t row, const Ints (&sums)[2]) const {
+  HWY_INLINE void operator()(ptrdiff_t block, bool ends_step, ptrdiff_t row,
+                             const Ints (&sums)[2]) const {
     const Ints exponent = Set(i32, 0x43300000);
     const Doubles excess = Set(f64, 0x1p52 + 0x1p31);
     const Doubles a_scale = Set(f64, a_scales[block * width + row]);
     const double* b_scale = b_scales + block * width;
     double* to = totals + row * width;
+    Doubles results[4];
     MXTC_UNROLL for (int v = 0; v < 4; ++v) {
       const ptrdiff_t at = v * double_lanes;
       const Doubles sum = BitCast(f64, v % 2 == 0 ? InterleaveLower(i32, sums[v / 2], exponent)
@@ -176,8 +194,17 @@ struct DoubleSink {
         count = cut(count * (worth * invert(unit)), down);
         worth = unit;
       }
-      Store(MulAdd(count, worth, Load(f64, to + at)), f64, to + at);
+      results[v] = MulAdd(count, worth, Load(f64, to + at));
     }
+    if (!aligned && ends_step && rounds) {
+      MXTC_UNROLL for (Doubles& result : results) result =
+          round_plainly(result, Set(f64, rounding_shift));
+    }
+    if (peak != nullptr) {
+      *peak = max_power(*peak, max_power(max_power(binade(results[0]), binade(results[1])),
+                                         max_power(binade(results[2]), binade(results[3]))));
+    }
+    MXTC_UNROLL for (int v = 0; v < 4; ++v) Store(results[v], f64, to + v * double_lanes);
   }
 };
 
@@ -188,16 +215,19 @@ void accumulate_fused(const Stretch& stretch, float* accumulators) {
                                   stretch.b.float_scales.data(), accumulators});
 }
 
+bool accumulate_integers(const Stretch& stretch, bool watches, double* accumulators) {
+  DoubleSink<false> sink(stretch, nullptr, accumulators);
+  Doubles peak = Zero(f64);
+  sink.rounds = true;
+  sink.peak = watches ? &peak : nullptr;
+  sum_integers(stretch, sink);
+  const int limit = stretch.scheme.design.accumulator.layout().max_exponent();
+  return AllTrue(f64, peak <= Set(f64, power_of_two(limit)));
+}
+
 void add_integer_terms(const Stretch& stretch, const double* units, double* sums) {
-  const int32_t* b = stretch.b.interleaved_integers.data();
-  const double* a_scales = stretch.a.double_scales.data();
-  const double* b_scales = stretch.b.double_scales.data();
-  const bool down = stretch.scheme.cuts_down();
-  if (units != nullptr) {
-    sum_integers(stretch, DoubleSink<true>{b, a_scales, b_scales, units, down, sums});
-  } else {
-    sum_integers(stretch, DoubleSink<false>{b, a_scales, b_scales, units, down, sums});
-  }
+  units != nullptr ? sum_integers(stretch, DoubleSink<true>(stretch, units, sums))
+                   : sum_integers(stretch, DoubleSink<false>(stretch, units, sums));
 }
 
 }  // namespace mxtc::kernels::HWY_NAMESPACE
@@ -207,7 +237,12 @@ HWY_AFTER_NAMESPACE();
 namespace mxtc::kernels {
 
 HWY_EXPORT(accumulate_fused);
+HWY_EXPORT(accumulate_integers);
 HWY_EXPORT(add_integer_terms);
+
+bool accumulate_integers(const Stretch& stretch, bool watches, double* accumulators) {
+  return HWY_DYNAMIC_DISPATCH(accumulate_integers)(stretch, watches, accumulators);
+}
 
 void accumulate_fused(const Stretch& stretch, float* accumulators) {
   HWY_DYNAMIC_DISPATCH(accumulate_fused)(stretch, accumulators);

@@ -128,6 +128,8 @@ class Prover {
     method.flushes = !accumulator_.subnormals && sums.low < layout.min_exponent();
     const bool cuts_accumulator = method.aligns && design_.aligns_accumulator();
     if (!cuts_accumulator) sums.top = limited_top(sums, step_top, layout.max_exponent() + 1);
+    method.rounds_plainly = accumulator_.rounding == Rounding::nearest_even && !method.underflows &&
+                            !method.has_specials && !method.flushes && sums.bits() < double_bits;
     method.adds_in_place =
         sums.bits() <= double_bits ||
         (cuts_accumulator && std::max(cut_sum_bits(), align_bits() + 1) < double_bits);

@@ -19,6 +19,9 @@ struct Stretch {
 // Each step ends in one FP32 multiply-add, which is the accumulator's rounding.
 void accumulate_fused(const Stretch& stretch, float* accumulators);
 
+// Whole steps, with no alignment, for a method that rounds plainly.
+// If it `watches` and meets an overflow, it returns false and leaves the accumulators spoilt.
+bool accumulate_integers(const Stretch& stretch, bool watches, double* accumulators);
 // Whole steps of a design that aligns its products and its accumulator, and rounds toward zero.
 void accumulate_fused_floats(const Stretch& stretch, float* accumulators);
 

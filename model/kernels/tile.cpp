@@ -101,23 +101,47 @@ void Tile::advance(Panel& a, Panel& b) {
   }
 }
 
-void Tile::run(const Stretch& stretch) {
-  const Design& design = scheme_->design;
+// Bounds seldom rule out an overflow of a narrow accumulator, yet most never have one. So this goes
+// ahead in short runs, takes back the first that overflows, and returns where it stopped.
+int Tile::run_plainly(const Stretch& stretch) {
+  constexpr int run_length = 512;
+  double before[max_width * max_width];
+  Stretch part = stretch;
+  while (method_.rounds_plainly && part.first < stretch.last) {
+    if (method_.overflows) {
+      part.last = std::min(part.first + run_length, stretch.last);
+      std::copy_n(accumulators_.high, count(), before);
+    }
+    if (accumulate_integers(part, method_.overflows, accumulators_.high)) {
+      part.first = part.last;
+    } else {
+      std::copy_n(before, count(), accumulators_.high);
+      method_.rounds_plainly = false;
+    }
+  }
+  return part.first;
+}
+
+void Tile::run(Stretch stretch) {
   if (path() == GemmPath::fused) {
     return accumulate_fused(stretch, has_float_accumulators() ? floats_.data() : outer_.data());
   }
   if (path() == GemmPath::fused_floats) return accumulate_fused_floats(stretch, floats_.data());
+  if (path() == GemmPath::integers && !method_.aligns) stretch.first = run_plainly(stretch);
   if (method_.adds_in_place && !method_.aligns && !method_.stores) {
     return add_terms(stretch, nullptr, accumulators_);
   }
+  run_steps(stretch);
+}
 
+void Tile::run_steps(const Stretch& stretch) {
   alignas(64) double units[max_width * max_width];
   alignas(64) double high[max_width * max_width];
   alignas(64) double low[max_width * max_width];
   const Numbers apart{high, path() == GemmPath::split_doubles ? low : nullptr, count()};
   if (!method_.adds_in_place) std::fill_n(high, count(), 0.0);
   for (Stretch step = stretch; step.first < stretch.last; step.first = step.last) {
-    step.last = step.first + design.datapath.lanes;
+    step.last = step.first + scheme_->design.datapath.lanes;
     if (method_.aligns) align(step, accumulators_.high, units);
     add_terms(step, method_.aligns ? units : nullptr,
               method_.adds_in_place ? accumulators_ : apart);

@@ -30,7 +30,9 @@ class Tile {
   unsigned forms() const;
   void start_accumulators();
   void mark_nans(uint32_t rows, uint32_t columns);
-  void run(const Stretch& stretch);
+  void run(Stretch stretch);
+  int run_plainly(const Stretch& stretch);
+  void run_steps(const Stretch& stretch);
   void add_terms(const Stretch& step, const double* units, const Numbers& sums) const;
   void store();
   void promote_accumulators();

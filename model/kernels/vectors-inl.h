@@ -147,6 +147,12 @@ HWY_INLINE Doubles round_to(Doubles x, Doubles unit) {
   }
 }
 
+// Veltkamp's splitting, for a finite x of at most 52 bits: rounds to nearest, ties to even, with no
+// subnormals. `shift` is 2^(52 - mantissa bits), which gives x * shift the wanted last bit, even.
+HWY_INLINE Doubles round_plainly(Doubles x, Doubles shift) {
+  return NegMulAdd(x, shift, MulAdd(x, shift, x));
+}
+
 // Alignment's cut to a whole number.
 template <class V>
 HWY_INLINE V cut(V x, bool down) {

@@ -84,6 +84,7 @@ const std::vector<Case> designs{
      "{base: mxfp8_e5m2, datapath: {lanes: 16, group: 2, align_bits: 40, align_rounding: down}, "
      "accumulator: {kind: fixed, bits: 80, fraction_bits: 72, rounding: to_odd}}",
      0.03},
+    {"mxfp4, 4 lanes", "datapath: {lanes: 4}", 0},
     {"mxfp4, 1 lane", "datapath: {lanes: 1}", 0},
 };
 

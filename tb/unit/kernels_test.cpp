@@ -231,6 +231,25 @@ TEST(FastGemm, KeepsItsFastestPathAroundNansZerosAndWildScales) {
   EXPECT_EQ(outputs_on(counts, GemmPath::reference), 0);
 }
 
+TEST(FastGemm, NoticesAnOverflowLateInALongSum) {
+  for (const std::string overflow : {"infinity", "saturate"}) {
+    const Design design =
+        design_of("mxfp4", {"accumulator.exponent_bits=5", "accumulator.mantissa_bits=10",
+                            "accumulator.overflow=" + overflow});
+    QuantizedTensor a = activations(design.a, {5, 2048});
+    QuantizedTensor b = weights(design.b, {5, 2048});
+    // Two blocks that cancel, each of 32 * 6 * 6 * 2^6.
+    for (QuantizedTensor* tensor : {&a, &b}) {
+      std::fill_n(&tensor->codes[40 * 32], 64, 7);
+      std::fill_n(&tensor->scales[40], 2, 130);
+    }
+    std::fill_n(&a.codes[41 * 32], 32, 15);
+    const Gemm gemm(design, a, b);
+    EXPECT_TRUE(matches_reference(gemm));
+    EXPECT_GT(std::abs(fast_gemm(gemm).values[0]), 8000);
+  }
+}
+
 TEST(FastGemm, BroadcastsBatches) {
   for_each_seed(300, [](Random& random) {
     const Design design = design_of(random.pick<std::string>({"mxfp4", "nvfp4"}));
@@ -279,6 +298,7 @@ TEST(FastGemm, IgnoresAndRestoresTheCallersRoundingMode) {
 }
 
 TEST(Simd, RefusesATargetThatTheCpuLacks) {
+  fmt::print("SIMD targets under test: {}\n", fmt::join(simd_targets(), ", "));
   EXPECT_TRUE(rejects([] { use_simd_target("mmx"); }, {"mmx", "it has"}));
 }
 
