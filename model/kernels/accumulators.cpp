@@ -15,8 +15,9 @@ namespace {
 template <class Change>
 HWY_INLINE void transform(const Numbers& numbers, const Change& change) {
   for (double *row = numbers.high, *end = row + numbers.count; row < end; row += width) {
-    MXTC_UNROLL for (int at = 0; at < width; at += double_lanes)
-        Store(change(Load(f64, row + at)), f64, row + at);
+    MXTC_UNROLL for (int at = 0; at < width; at += double_lanes) {
+      Store(change(Load(f64, row + at)), f64, row + at);
+    }
   }
 }
 

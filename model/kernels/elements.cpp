@@ -4,7 +4,7 @@
 #include <cmath>
 
 // Memory limits these loops, and a 512-bit vector is longer than the shortest block.
-#define MXTC_UNUSED_TARGETS (HWY_AVX3 | HWY_AVX3_DL)
+#define MXTC_UNUSED_TARGETS HWY_AVX3
 #include "kernels/highway.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -56,12 +56,12 @@ class Encoder {
         // The code after the largest is NaN or infinity.
         limit_(code_table(type).top_code + (overflows_ ? 1 : 0)) {}
 
-  // Whether an error of a few last bits could change a code. No tie has more bits than a
+  // Whether the error of three roundings could change a code. No tie has more bits than a
   // significand and one more.
   HWY_INLINE bool may_be_near_tie(Floats x) const {
     const Ints rest =
-        And(BitCast(i32, x) + Set(i32, 4), Set(i32, (1 << (22 - type_.fraction_bits)) - 1));
-    return !AllFalse(i32, And(rest<Set(i32, 8), BitCast(i32, Abs(x))> Zero(i32)));
+        And(BitCast(i32, x) + Set(i32, 8), Set(i32, (1 << (22 - type_.fraction_bits)) - 1));
+    return !AllFalse(i32, And(rest<Set(i32, 16), BitCast(i32, Abs(x))> Zero(i32)));
   }
 
   HWY_INLINE Ints operator()(Floats x) const {
@@ -95,12 +95,12 @@ class Encoder {
 };
 
 // Every rule rounds the largest magnitude's exponent up where adding this to its bits carries.
-int64_t scale_rule_carry(ElementType type, ScaleRule rule, double top) {
-  constexpr int64_t fraction = (int64_t{1} << 52) - 1;
+int scale_rule_carry(ElementType type, ScaleRule rule, float top) {
+  constexpr int fraction = (1 << 23) - 1;
   switch (rule) {
     case ScaleRule::ceil: return fraction;
-    case ScaleRule::rceil: return fraction - (std::bit_cast<int64_t>(top) & fraction);
-    case ScaleRule::even: return int64_t{1} << (51 - type.fraction_bits);
+    case ScaleRule::rceil: return fraction - (std::bit_cast<int32_t>(top) & fraction);
+    case ScaleRule::even: return 1 << (22 - type.fraction_bits);
     case ScaleRule::floor: break;
   }
   return 0;
@@ -120,13 +120,8 @@ class Quantizer {
     if (!format_.has_scales()) return quantize_unscaled(x, count, codes);
     const int length = format_.block;
     const int blocks = count / length;
-    HWY_ALIGN float largest[most_blocks] = {};
-    Ints overall = Zero(i32);
-    for (int block = 0; block < blocks; ++block) {
-      const Ints bits = MaxOfLanes(i32, largest_bits(x + block * length, length));
-      largest[block] = GetLane(BitCast(f32, bits));
-      overall = Max(overall, bits);
-    }
+    HWY_ALIGN float largest[most_blocks * float_lanes];
+    const bool all_finite = find_largest(x, blocks, largest);
     if (format_.scale == ScaleType::e8m0) {
       quantize_e8m0(x, blocks, largest, codes, scales);
     } else {
@@ -134,7 +129,7 @@ class Quantizer {
     }
 
     int64_t nonfinite = 0;
-    for (int block = 0; GetLane(overall) >= infinity_bits && block < blocks; ++block) {
+    for (int block = 0; !all_finite && block < blocks; ++block) {
       if (std::isfinite(largest[block])) continue;
       scales[block] = nan_scale(format_.scale);
       std::fill_n(codes + block * length, length, 0);
@@ -153,6 +148,28 @@ class Quantizer {
     return largest;
   }
 
+  // Each block's largest magnitude, then zeros to fill a vector. Returns whether all are finite.
+  HWY_INLINE bool find_largest(const float* x, int blocks, float* largest) const {
+    const int length = format_.block;
+    const auto padded = static_cast<int>(round_up(blocks, float_lanes));
+    Ints overall = Zero(i32);
+    for (int block = 0; block < padded; ++block) {
+      const Ints bits = block < blocks ? largest_bits(x + block * length, length) : Zero(i32);
+      Store(BitCast(f32, bits), f32, largest + block * float_lanes);
+      overall = Max(overall, bits);
+    }
+    // Halves the lanes of every block at once, until each has one.
+    for (int count = padded * float_lanes / 2; count >= padded; count /= 2) {
+      for (int at = 0; at < count; at += float_lanes) {
+        const Ints low = BitCast(i32, Load(f32, largest + 2 * at));
+        const Ints high = BitCast(i32, Load(f32, largest + 2 * at + float_lanes));
+        Store(BitCast(f32, Max(ConcatEven(i32, high, low), ConcatOdd(i32, high, low))), f32,
+              largest + at);
+      }
+    }
+    return AllTrue(i32, overall < Set(i32, infinity_bits));
+  }
+
   // The next piece arrives while this one is worked on.
   static HWY_INLINE void prefetch(const float* x) { __builtin_prefetch(x + 2 * piece); }
 
@@ -160,23 +177,27 @@ class Quantizer {
                      uint8_t* scales) const {
     const Encoder encode = encode_;
     const int length = format_.block;
-    const int64_t carry = scale_rule_carry(format_.element, rules_.scale_rule, top_);
-    const int top_exponent = exponent_of(top_);
-    float inverses[most_blocks];
-    for (int block = 0; block < blocks; ++block) {
-      // As a double no float is subnormal, and zero comes out below the least scale.
-      const int64_t bits = std::bit_cast<int64_t>(static_cast<double>(largest[block])) + carry;
-      const int exponent =
-          std::clamp(exponent_of(std::bit_cast<double>(bits)) - top_exponent, -127, 127);
-      scales[block] = exponent + 127;
-      inverses[block] = static_cast<float>(power_of_two(-exponent));
+    const Ints carry =
+        Set(i32, scale_rule_carry(format_.element, rules_.scale_rule, static_cast<float>(top_)));
+    uint8_t scale_codes[most_blocks];
+    HWY_ALIGN float inverses[most_blocks];
+    for (int block = 0; block < blocks; block += float_lanes) {
+      const Ints bits = BitCast(i32, Load(f32, largest + block));
+      // Converting a subnormal's bits normalises it. Zero comes out below the least scale.
+      const Ints normalised = IfThenElse(
+          bits < Set(i32, 1 << 23), BitCast(i32, ConvertTo(f32, bits)) - Set(i32, 149 << 23), bits);
+      const Ints code = Clamp(ShiftRight<23>(normalised + carry) - Set(i32, exponent_of(top_)),
+                              Zero(i32), Set(i32, 254));
+      store_bytes(code, scale_codes + block);
+      // 2^-127 is the subnormal with its top bit set.
+      const Ints inverse = Max(ShiftLeft<23>(Set(i32, 254) - code), Set(i32, 1 << 22));
+      Store(BitCast(f32, inverse), f32, inverses + block);
     }
-    for (int block = 0, at = 0; block < blocks; ++block) {
-      const Floats inverse = Set(f32, inverses[block]);
-      for (const int end = at + length; at < end; at += float_lanes) {
-        prefetch(x + at);
-        store_bytes(encode(LoadU(f32, x + at) * inverse), codes + at);
-      }
+    std::copy_n(scale_codes, blocks, scales);
+    const int block_shift = ceil_log2(length);
+    for (int at = 0; at < blocks * length; at += float_lanes) {
+      prefetch(x + at);
+      store_bytes(encode(LoadU(f32, x + at) * Set(f32, inverses[at >> block_shift])), codes + at);
     }
   }
 
@@ -185,25 +206,23 @@ class Quantizer {
     const Encoder encode_scale(e4m3, {});
     const ElementDecoder decode_scale(e4m3);
     uint8_t scale_codes[most_blocks];
-    HWY_ALIGN double inverses[most_blocks];
+    HWY_ALIGN float values[most_blocks];
     for (int block = 0; block < blocks; block += float_lanes) {
       const Ints rounded = encode_scale(quotient(largest + block, Set(f64, 1 / (top_ * factor_))));
       const Ints code =
           IfThenElse(BitCast(i32, Load(f32, largest + block)) == Zero(i32),
                      Set(i32, unit_scale(ScaleType::e4m3)), Max(rounded, Set(i32, 1)));
       store_bytes(code, scale_codes + block);
-      MXTC_UNROLL for (int half = 0; half < 2; ++half) {
-        Store(Set(f64, 1) / (widen(decode_scale(code), half) * Set(f64, factor_)), f64,
-              inverses + block + half * double_lanes);
-      }
+      Store(decode_scale(code), f32, values + block);
     }
     std::copy_n(scale_codes, blocks, scales);
-    divide_and_encode(x, blocks, format_.block, inverses, codes);
+    divide_and_encode(x, blocks * format_.block, ceil_log2(format_.block), values, codes);
   }
 
   int64_t quantize_unscaled(const float* x, int count, uint8_t* codes) const {
-    const double inverse = 1 / factor_;
-    divide_and_encode(x, 1, count, &inverse, codes);
+    HWY_ALIGN float one[float_lanes];
+    Store(Set(f32, 1), f32, one);
+    divide_and_encode(x, count, ceil_log2(piece), one, codes);
     if (AllTrue(i32, largest_bits(x, count) < Set(i32, infinity_bits))) return 0;
     int64_t nonfinite = 0;
     for (int at = 0; at < count; ++at) {
@@ -214,21 +233,22 @@ class Quantizer {
     return nonfinite;
   }
 
-  void divide_and_encode(const float* x, int blocks, int length, const double* inverses,
+  // A product with a rough inverse settles nearly every code. `scales` fills whole vectors.
+  void divide_and_encode(const float* x, int count, int block_shift, const float* scales,
                          uint8_t* codes) const {
     const Encoder encode = encode_;
-    for (int block = 0, at = 0; block < blocks; ++block) {
-      const double inverse = inverses[block];
-      const auto rough_inverse = static_cast<float>(inverse);
-      const bool estimates = std::isnormal(rough_inverse);
-      for (const int end = at + length; at < end; at += float_lanes) {
-        prefetch(x + at);
-        Floats value = LoadU(f32, x + at) * Set(f32, rough_inverse);
-        if (HWY_UNLIKELY(!estimates || encode.may_be_near_tie(value))) {
-          value = quotient(x + at, Set(f64, inverse));
-        }
-        store_bytes(encode(value), codes + at);
+    const bool inverses_fit_floats = factor_ > 0x1p-100 && factor_ < 0x1p100;
+    HWY_ALIGN float inverses[most_blocks];
+    for (int block = 0; block << block_shift < count; block += float_lanes) {
+      Store(Set(f32, 1) / (Load(f32, scales + block) * Set(f32, factor_)), f32, inverses + block);
+    }
+    for (int at = 0; at < count; at += float_lanes) {
+      prefetch(x + at);
+      Floats value = LoadU(f32, x + at) * Set(f32, inverses[at >> block_shift]);
+      if (HWY_UNLIKELY(!inverses_fit_floats || encode.may_be_near_tie(value))) {
+        value = quotient(x + at, Set(f64, 1 / (scales[at >> block_shift] * factor_)));
       }
+      store_bytes(encode(value), codes + at);
     }
   }
 

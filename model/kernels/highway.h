@@ -11,7 +11,7 @@
 #define MXTC_UNUSED_TARGETS 0
 #endif
 #define HWY_DISABLED_TARGETS \
-  (MXTC_UNUSED_TARGETS | HWY_SSSE3 | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV)
+  (MXTC_UNUSED_TARGETS | ~(HWY_AVX3 | HWY_AVX2 | HWY_SSE4 | HWY_NEON | HWY_EMU128 | HWY_SCALAR))
 
 // A lambda inside a kernel.
 #define MXTC_INLINED HWY_ATTR __attribute__((always_inline))

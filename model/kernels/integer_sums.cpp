@@ -57,8 +57,9 @@ HWY_NOINLINE void sum_segments_of(const Stretch& stretch, const Sink& target) {
             : nullptr;
 
   for (int k = stretch.first, last = stretch.last; k < last; k += segment) {
-    MXTC_UNROLL for (int at = 0; at < fixed_segment / per_lane * width; at += 16)
-        __builtin_prefetch(b + 2 * length + at);
+    MXTC_UNROLL for (int at = 0; at < fixed_segment / per_lane * width; at += 16) {
+      __builtin_prefetch(b + 2 * length + at);
+    }
     for_row_groups<register_rows>(
         tile_rows, [&]<int rows>(ptrdiff_t first, Rows<rows>) MXTC_INLINED {
           const auto correction = [&](int row) MXTC_INLINED {
@@ -172,7 +173,7 @@ struct DoubleSink {
   double* totals;
   bool rounds = false;  // plainly, after each step
   double rounding_shift;
-  Doubles* peak = nullptr;  // the largest binade of a rounded result
+  Doubles* peak = nullptr;  // the largest binade of any result
 
   HWY_INLINE void operator()(ptrdiff_t block, bool ends_step, ptrdiff_t row,
                              const Ints (&sums)[2]) const {
@@ -197,8 +198,9 @@ struct DoubleSink {
       results[v] = MulAdd(count, worth, Load(f64, to + at));
     }
     if (!aligned && ends_step && rounds) {
-      MXTC_UNROLL for (Doubles& result : results) result =
-          round_plainly(result, Set(f64, rounding_shift));
+      MXTC_UNROLL for (Doubles& result : results) {
+        result = round_plainly(result, Set(f64, rounding_shift));
+      }
     }
     if (peak != nullptr) {
       *peak = max_power(*peak, max_power(max_power(binade(results[0]), binade(results[1])),

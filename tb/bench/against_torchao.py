@@ -36,17 +36,13 @@ def torchao_rate(x: torch.Tensor, element: torch.dtype | str) -> float:
 
 
 def mxtc_rates(bench: str) -> dict[str, float]:
-    table = subprocess.run(
-        [bench, "--only", "^quantize"], check=True, capture_output=True, text=True
-    ).stdout
+    table = subprocess.run([bench, "--only", "^quantize"], check=True, capture_output=True, text=True).stdout
     rows = [line.rsplit(maxsplit=2) for line in table.splitlines() if line.startswith("quantize")]
     return {name.removeprefix("quantize "): float(rate) for name, rate, _ in rows}
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("bench", help="the path of mxtc_bench")
     bench = parser.parse_args().bench
 
