@@ -77,6 +77,11 @@ void EventCounts::add(const EventCounts& other, double times) {
   estimated |= other.estimated;
 }
 
+EventCounts count_events_at(const Gemm& gemm, int64_t output) {
+  ReferenceDot dot(gemm.design());
+  return count_pick(gemm, {output / gemm.n(), output % gemm.n(), 1, 1}, dot);
+}
+
 EventCounts count_events(const Gemm& gemm, const OutputSample& sample) {
   EventCounts total;
   const int64_t outputs = element_count(sample.shape);

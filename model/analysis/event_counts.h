@@ -20,4 +20,7 @@ struct EventCounts {
 
 EventCounts count_events(const Gemm& gemm, const OutputSample& sample);
 
+// Of one output, counted through the batches.
+EventCounts count_events_at(const Gemm& gemm, int64_t output);
+
 }  // namespace mxtc

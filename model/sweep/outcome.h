@@ -11,7 +11,7 @@ struct Outcome {
   Accuracy accuracy;
   EventCounts events;
   Loss loss;
-  // Outputs that saturation or wrapping changed. It is found only when all outputs are compared.
+  // Outputs that saturated or wrapped. Beside a sample, only the largest output is looked at.
   int64_t clipped_outputs = 0;
   double peak = 0;      // about the largest magnitude that the accumulator had to hold
   uint64_t digest = 0;  // of the result's bits
@@ -24,13 +24,16 @@ struct Outcome {
 class Judge {
  public:
   Judge(const PreparedGemm& operands, const Config& config, bool all_outputs);
-  Outcome operator()(const Design& design) const;
+  Outcome operator()(const Design& design);
 
  private:
+  int64_t largest_output(const Design& design);
+
   const PreparedGemm& operands_;
   Baseline baseline_;
   AssumedError assumed_;
-  double largest_product_ = 0;
+  double largest_product_ = 0;  // in the sample
+  std::optional<int64_t> largest_output_;
 };
 
 // Names the operands' data, so that saved outcomes are never taken for other inputs'.

@@ -91,17 +91,21 @@ def test_quantized_weights_give_about_the_same_width(mxtc, sweep, preset):
 
 
 @pytest.mark.parametrize("mode", ["saturate", "wrap"])
-def test_one_clipped_output_rules_a_design_out(sweep, mode):
+@pytest.mark.parametrize("passing", [False, True])
+def test_one_clipped_output_rules_a_design_out(sweep, mode, passing):
     rng = np.random.default_rng(3)
-    a, b = rng.normal(size=(2, 400, 64)).astype(np.float32)
-    a[200] = b[100] = 2.1 * np.sign(a[200])  # quantized, their product is 256
+    a, b = rng.normal(size=(2, 400, 96)).astype(np.float32)
+    a[200, :64] = b[100, :64] = 2.1 * np.sign(a[200, :64])  # quantized, these products sum to 256
+    a[200, 64:] = 0
+    if passing:  # the last step brings the sum back to 0
+        a[200, 64:], b[100, 64:] = 4, -2
     np.save("a.npy", a)
     np.save("b.npy", b)
     write_trace({"a": "a.npy", "b": "b.npy"})
     fixed = ["accumulator.kind=fixed", "accumulator.fraction_bits=6", f"accumulator.overflow={mode}"]
-    results = sweep(*(f"--vary={each}" for each in fixed), "--vary", "accumulator.bits=14..18", "--max-loss-db", "3")
+    results = sweep(*(f"--vary={each}" for each in fixed), "--vary", "accumulator.bits=15..17", "--max-loss-db", "3")
     assert results["recommended"]["settings"]["accumulator.bits"] == 16
-    assert [point["overflows"] for point in results["points"]][1:] == [True, False, False, False]
+    assert [point["overflows"] for point in results["points"]] == [True, False, False]
 
 
 def test_none_may_qualify(mxtc, sweep):
