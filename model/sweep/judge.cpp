@@ -57,7 +57,8 @@ int64_t Judge::largest_output(const Design& design) {
   unscaled.a.factors = unscaled.b.factors = {};
   const FloatTensor d = fast_gemm(unscaled.on(wide));
   const auto size = [](float value) { return std::isnan(value) ? 0 : std::abs(value); };
-  const float* found = std::max_element(d.values.begin(), d.values.end(), [&](float a, float b) { return size(a) < size(b); });
+  const float* found = std::max_element(d.values.begin(), d.values.end(),
+                                        [&](float a, float b) { return size(a) < size(b); });
   return largest_output_.emplace(found - d.values.begin());
 }
 
@@ -70,7 +71,8 @@ Outcome Judge::operator()(const Design& design) {
   const bool holds_the_product =
       !design.promotes() && operands_.a.factors.empty() && operands_.b.factors.empty();
   outcome.peak = std::max(outcome.events.largest_sum, holds_the_product ? largest_product_ : 0);
-  const bool can_clip = design.accumulator.kind != AccumulatorKind::exact && design.accumulator.overflow != Overflow::infinity;
+  const bool can_clip = design.accumulator.kind != AccumulatorKind::exact &&
+                        design.accumulator.overflow != Overflow::infinity;
   if (can_clip && outcome.is_complete()) {
     outcome.clipped_outputs = count_clipped(operands_, design, d);
   } else if (can_clip) {
