@@ -45,7 +45,9 @@ CoverPoint by_special(std::string name, bool nan, bool infinities) {
 }
 
 // The bins of a rounding that cuts off at most `cut_bits`, with one set for each of `prefixes`.
-CoverPoint by_remainder(std::string name, const std::vector<std::string>& prefixes, int cut_bits) {
+// Unless it `reaches_half`, what is cut is always near none or near a whole bit.
+CoverPoint by_remainder(std::string name, const std::vector<std::string>& prefixes, int cut_bits,
+                        bool reaches_half = true) {
   constexpr int near = near_tie_bits + 1;
   const std::array<std::pair<const char*, int>, remainder_kinds> kinds{{{"exact", 0},
                                                                         {"below half", 2},
@@ -59,7 +61,9 @@ CoverPoint by_remainder(std::string name, const std::vector<std::string>& prefix
     for (const auto& kind : kinds) labels.push_back(prefix + kind.first);
   }
   return listed(std::move(name), labels, [&](int number) {
-    return std::max(cut_bits, 0) >= kinds[number % remainder_kinds].second;
+    const int needed = kinds[number % remainder_kinds].second;
+    const bool near_half = needed == 1 || needed == near;
+    return std::max(cut_bits, 0) >= needed && (reaches_half || !near_half);
   });
 }
 
@@ -79,6 +83,11 @@ class Limits {
 
   bool tree_can_be(bool negative) const {
     return reach.term_bits.high >= tree.low || (negative && cuts_down);
+  }
+
+  // Whether align_floor leaves anything of the largest accumulator.
+  bool keeps_accumulator() const {
+    return !design.aligns_accumulator() || align_exponents().low - align_bits <= held.high;
   }
 
   // The exponents that alignment can choose.
@@ -273,7 +282,9 @@ void plan_sum(const Limits& limits, CoverPlan& plan) {
   const int cut_bits = limits.fixed && limits.tree_span() < near_tie_bits
                            ? std::min(limits.cut_bits(), near_tie_bits)
                            : limits.cut_bits();
-  plan[Point::remainder] = by_remainder("rounding", {"positive, ", "negative, "}, cut_bits);
+  if (tree.empty() && !limits.keeps_accumulator()) return;
+  plan[Point::remainder] =
+      by_remainder("rounding", {"positive, ", "negative, "}, cut_bits, tree.high >= held.low - 2);
   if (tree.empty()) return;
 
   plan[Point::signs] = listed("signs_of_accumulator_and_tree", {"++", "+-", "-+", "--"},
@@ -291,9 +302,9 @@ void plan_sum(const Limits& limits, CoverPlan& plan) {
   int sum_low = std::min(held.low, tree.low);
   if (design.aligns_accumulator()) sum_low = std::max(sum_low, both.high - limits.align_bits);
   int deepest = both.high - sum_low;
-  if (limits.floating) deepest = std::min(deepest, limits.reach.precision - 1);
-  plan[Point::bits_cancelled] =
-      numbered("leading_bits_cancelled", {1, std::min(deepest, widest_gap)}, !both.empty());
+
+  plan[Point::bits_cancelled] = numbered(
+      "leading_bits_cancelled", {1, std::min(deepest, plan.deepest_cancellation)}, !both.empty());
   plan[Point::cancels_to_zero] = single("accumulator_cancels_tree", !both.empty());
   if (!limits.floating && !limits.fixed) return;
 
@@ -303,22 +314,23 @@ void plan_sum(const Limits& limits, CoverPlan& plan) {
       single("overflow_by_rounding",
              limits.can_carry() && tree.low < held.high + 1 - limits.reach.precision &&
                  limits.can_overflow(only_negative) && !(limits.fixed && only_negative));
-  const bool keeps_all =
-      !design.aligns_accumulator() ||
-      limits.align_exponents().low <= held.high - limits.reach.precision + 1 + limits.align_bits;
-  const bool cut_short = design.aligns_accumulator() &&
-                         limits.align_bits < accumulator.mantissa_bits && tree.high < held.high;
-  plan[Point::largest] = by_sign("largest_value", keeps_all && !cut_short, keeps_all && !cut_short);
+  plan[Point::largest] =
+      by_sign("end_of_range", limits.keeps_accumulator(), limits.keeps_accumulator());
+  // It comes from a subnormal accumulator, from the tree, or from the two cancelling.
   const int least_normal = held.low + limits.reach.precision - 1;
-  plan[Point::subnormal] =
-      single("subnormal_sum",
-             limits.floating && (tree.low < least_normal || !design.aligns_accumulator()));
+  const bool small_sums = accumulator.subnormals
+                              ? !design.aligns_accumulator() ||
+                                    limits.align_exponents().low - limits.align_bits < least_normal
+                              : tree.low < least_normal + accumulator.mantissa_bits;
+  plan[Point::subnormal] = single("subnormal_sum", limits.floating && small_sums);
   plan[Point::underflow_to_zero] =
       single("underflow_to_zero", tree.low < least && accumulator.rounding != Rounding::to_odd);
-  plan[Point::swamped] = single("swamped", limits.cut_bits() > 0 || plan[Point::term_lost].bins() != 0);
+  plan[Point::swamped] =
+      single("swamped", limits.cut_bits() > 0 || plan[Point::term_lost].bins() != 0);
 }
 
 void plan_finish(const Limits& limits, CoverPlan& plan) {
+  if (limits.tree.empty() && !limits.keeps_accumulator()) return;
   const Design& design = limits.design;
   const Interval held = limits.held;
   const auto cut_bits = [](Interval bits, int precision, FloatLayout layout) {
@@ -371,6 +383,7 @@ CoverPlan::CoverPlan(const Design& design) {
   const Limits limits(design);
   widest_gap = std::min(limits.reach.precision, 32) + 3;
   longest_shift = limits.align_bits + 3;
+  deepest_cancellation = std::min(limits.reach.precision - 1, 24);
   widest_spread = limits.term_spread();
   plan_operands(design, *this);
   plan_specials(limits, *this);

@@ -121,9 +121,10 @@ struct CoverPlan {
   CoverPoint& operator[](Point point) { return points[static_cast<int>(point)]; }
 
   std::array<CoverPoint, static_cast<int>(Point::sum_length) + 1> points;
-  // Exponent gaps and alignment shifts beyond these share the last bin.
+  // Exponent gaps, alignment shifts and cancellations beyond these share the last bin.
   int widest_gap = 0;
   int longest_shift = 0;
+  int deepest_cancellation = 0;
   int widest_spread = 0;  // between the exponents of two terms of a step
 };
 

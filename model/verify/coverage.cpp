@@ -192,7 +192,8 @@ void Coverage::sample_addition(const Exact& old, const Step& values) {
       std::clamp(old.floor_log2() - tree.floor_log2(), -plan_.widest_gap, plan_.widest_gap));
   const Exact& sum = values.sum.value;
   if (sum.is_zero()) return hit(Point::cancels_to_zero);
-  hit(Point::bits_cancelled, std::max(old.floor_log2(), tree.floor_log2()) - sum.floor_log2());
+  const int cancelled = std::max(old.floor_log2(), tree.floor_log2()) - sum.floor_log2();
+  hit(Point::bits_cancelled, std::min(cancelled, plan_.deepest_cancellation));
 }
 
 void Coverage::sample_store(const Number& old, const Step& values) {
@@ -210,7 +211,11 @@ void Coverage::sample_store(const Number& old, const Step& values) {
   }
   hit(Point::remainder, sign_of(sum) * remainder_kinds + remainder_of(sum, last_bit));
   hit_if(!rounded.is_zero() && rounded.floor_log2() > sum.floor_log2(), Point::rounding_carry);
-  hit_if(overflows(accumulator, rounded + Exact(sum.is_negative() ? -1 : 1, last_bit)),
+  int finest = last_bit;
+  if (values.align_exponent && stages_.design().aligns_accumulator()) {
+    finest = std::max(finest, *values.align_exponent - *stages_.design().datapath.align_bits);
+  }
+  hit_if(overflows(accumulator, rounded + Exact(sum.is_negative() ? -1 : 1, finest)),
          Point::largest, sign_of(sum));
   hit_if(sum.floor_log2() < accumulator.layout().min_exponent(), Point::subnormal);
   hit_if(values.stored.value.is_zero(), Point::underflow_to_zero);

@@ -5,7 +5,8 @@
 namespace mxtc {
 namespace {
 
-// A sweep of all pairs takes its share of the steps so as to end within this many.
+// The sweep takes this share of the steps, or what its first pass needs to end within this many.
+constexpr int sweep_percent = 10;
 constexpr int64_t steps_for_all_pairs = 80'000;
 
 }  // namespace
@@ -70,21 +71,16 @@ OperandSource::OperandSource(const Design& design, Random& random)
     pairs_.insert(pairs_.end(), entry.second.begin(), entry.second.end());
   }
   next_pair_ = random_.bits() % pairs_.size();
-  sweep_percent_ = std::max<int>(
-      10, ceil_div(100 * std::ssize(pairs_), steps_for_all_pairs * design.datapath.lanes));
+  first_sweep_percent_ = std::max<int>(
+      sweep_percent,
+      ceil_div(100 * std::ssize(pairs_), steps_for_all_pairs * design.datapath.lanes));
 }
 
 void OperandSource::draw(int exponent, bool wild, TestStep& step) {
-  const Scales scales = draw_codes(exponent, wild, step);
-  if (design_.a.has_scales()) draw_scales(scales, exponent, wild, step);
+  draw_scales(draw_codes(exponent, wild, step), exponent, wild, step);
 }
 
 OperandSource::Scales OperandSource::draw_codes(int exponent, bool wild, TestStep& step) {
-  if (random_.between(1, 100) <= sweep_percent_) {
-    next_pairs(step);
-    return Scales::any;
-  }
-
   // Where even the least scales would leave the products too large, the codes give way.
   const int room = exponent - 2 * scale_bits_.low;
   const Interval a_bits = bit_range(a_.table);
@@ -122,13 +118,18 @@ OperandSource::Scales OperandSource::draw_codes(int exponent, bool wild, TestSte
   return Scales::any;
 }
 
-void OperandSource::next_pairs(TestStep& step) {
+bool OperandSource::sweep(int exponent, TestStep& step) {
+  const int percent = swept_ < std::ssize(pairs_) ? first_sweep_percent_ : sweep_percent;
+  if (random_.between(1, 100) > percent) return false;
   const int lanes = design_.datapath.lanes;
   const int turn = any_lane();  // so that each pass puts a pair in another lane
   for (int i = 0; i < lanes; ++i) {
     std::tie(step.a[i ^ turn], step.b[i ^ turn]) = pairs_[next_pair_];
     if (++next_pair_ == pairs_.size()) next_pair_ = 0;
   }
+  swept_ += lanes;
+  draw_scales(Scales::any, exponent, false, step);
+  return true;
 }
 
 void OperandSource::give_one_sign(TestStep& step) {
@@ -222,7 +223,7 @@ void OperandSource::spread_widest(TestStep& step) {
 }
 
 void OperandSource::draw_scales(Scales kind, int exponent, bool wild, TestStep& step) {
-  if (kind == Scales::widest) return;
+  if (kind == Scales::widest || !design_.a.has_scales()) return;
   const int blocks = design_.blocks_per_step();
   const int top_code = nan_scale(design_.a.scale) - 1;
   if (wild && random_.one_in(8)) {
@@ -268,6 +269,14 @@ uint8_t OperandSource::scale_at(int exponent) {
   const int fraction = random_.one_in(3) ? 0 : random_.between(0, std::min(first, 8) - 1);
   const int ignored_sign = random_.one_in(8) ? 0x80 : 0;
   return std::min(first + fraction, nan_scale(ScaleType::e4m3) - 1) | ignored_sign;
+}
+
+void OperandSource::add_next_special(TestStep& step) {
+  const int turn = next_special_;
+  next_special_ = (turn + 1) % (2 * design_.datapath.lanes);
+  const std::vector<uint8_t>& specials = (turn % 2 == 0 ? a_ : b_).specials;
+  if (specials.empty()) return;
+  (turn % 2 == 0 ? step.a : step.b)[turn / 2] = specials[random_.bits() % specials.size()];
 }
 
 void OperandSource::add_special(TestStep& step) {

@@ -41,6 +41,10 @@ class OperandSource {
   // Finite codes whose largest product, times its scales, is as near 2^exponent as the pattern and
   // the formats allow. Only a `wild` step may ignore that for scales from the ends of their range.
   void draw(int exponent, bool wild, TestStep& step);
+  // When it is the turn of the sweep through all pairs of codes, draws its next step instead.
+  bool sweep(int exponent, TestStep& step);
+  // Puts one special into a lane of A or B, taking each in turn.
+  void add_next_special(TestStep& step);
   // Puts a NaN or an infinity into the step, if the formats have one.
   void add_special(TestStep& step);
 
@@ -48,7 +52,7 @@ class OperandSource {
   enum class Scales : uint8_t { any, equal, widest };
 
   Scales draw_codes(int exponent, bool wild, TestStep& step);
-  void next_pairs(TestStep& step);
+
   void give_one_sign(TestStep& step);
   void keep_few_lanes(int count, TestStep& step);
   void cancel_lanes(TestStep& step);
@@ -72,7 +76,9 @@ class OperandSource {
   // other.
   std::vector<std::pair<uint8_t, uint8_t>> pairs_;
   size_t next_pair_ = 0;
-  int sweep_percent_ = 0;
+  int64_t swept_ = 0;
+  int first_sweep_percent_ = 0;
+  int next_special_ = 0;
 };
 
 }  // namespace mxtc

@@ -64,8 +64,14 @@ const TestStep& Stimulus::next(const DotState* from, bool promote, bool allow_sp
   step_.state = from != nullptr ? *from : DotState{};
   Number& accumulator = step_.state.accumulator;
 
-  operands_.draw(pick_exponent(accumulator, allow_specials), allow_specials, step_);
-  const bool special = allow_specials && random_.one_in(20);
+  const int exponent = pick_exponent(accumulator, allow_specials);
+  const bool special = allow_specials && random_.one_in(24);
+  // The sweeps come round only once in a while, so no other special may hide their turn.
+  const bool clear_view = !special && accumulator.is_finite();
+  if (!clear_view || !operands_.sweep(exponent, step_)) {
+    operands_.draw(exponent, allow_specials, step_);
+    if (clear_view && allow_specials && random_.one_in(64)) operands_.add_next_special(step_);
+  }
   if (special && !random_.one_in(5)) operands_.add_special(step_);
 
   const StepOperands operands = step_.operands();
