@@ -4,6 +4,7 @@
 //   sum.rounded(98, Rounding::to_odd);  // 13 * 2^98
 #pragma once
 
+#include <algorithm>
 #include <compare>
 #include <cstdint>
 #include <memory>
@@ -18,6 +19,8 @@ namespace mxtc {
 // Significands of up to 126 bits are held inline; longer ones go to GMP.
 class Exact {
  public:
+  static constexpr int inline_bits = 126;
+
   Exact() = default;
   // `significand` has at most 126 bits besides its sign.
   Exact(Int128 significand, int exponent) : small_(significand), exponent_(exponent) {}
@@ -40,19 +43,19 @@ class Exact {
   }
   Exact abs() const { return is_negative() ? -*this : *this; }
 
-  // The one rounder: the multiple of 2^exponent that `mode` picks.
+  // The multiple of 2^exponent that `mode` picks.
   Exact rounded(int exponent, Rounding mode) const {
+    if (exponent <= exponent_) return *this;
+    if (wide_) [[unlikely]] return wide_rounded(exponent, mode);
     const int shift = exponent - exponent_;
-    if (shift <= 0) return *this;
-    if (wide_) return wide_rounded(exponent, mode);
-    // Past the top bit, a longer shift changes neither `half` nor `sticky`.
-    const int cut = shift < 127 ? shift : 127;
-    const Uint128 size = magnitude(small_);
-    const Uint128 rest = size << (128 - cut);
-    Uint128 kept = size >> cut;
-    kept += static_cast<unsigned>(
-        rounds_up(mode, is_negative(), (kept & 1) != 0, (rest >> 127) != 0, (rest << 1) != 0));
-    return {is_negative() ? -static_cast<Int128>(kept) : static_cast<Int128>(kept), exponent};
+    const auto narrow = static_cast<int64_t>(small_);
+    const bool fits = narrow == small_ && narrow != INT64_MIN;
+    return {fits ? shift_right(narrow, shift, mode) : shift_right(small_, shift, mode), exponent};
+  }
+  // The same as a count of 2^exponent, for a caller who knows that it and the significand are below 2^62.
+  int64_t count_of(int exponent, Rounding mode) const {
+    const int shift = exponent - exponent_;
+    return shift_right(static_cast<int64_t>(small_) << std::clamp(-shift, 0, 63), std::max(shift, 0), mode);
   }
 
   // The quotient to at least 64 bits, rounded to odd, so that rounding it again is one rounding.
@@ -91,7 +94,7 @@ class Exact {
 
  private:
   struct Wide;
-  static constexpr int inline_bits = 126;
+  
 
   int length() const { return bit_length(magnitude(small_)); }
   int wide_length() const;

@@ -17,9 +17,14 @@ constexpr int64_t round_up(int64_t value, int64_t multiple) {
   return ceil_div(value, multiple) * multiple;
 }
 
-constexpr Uint128 magnitude(Int128 value) {
-  return value < 0 ? -static_cast<Uint128>(value) : static_cast<Uint128>(value);
+// Signs are as good as random, so this must not branch.
+template <class Integer>
+constexpr Integer negated_if(bool negate, Integer value) {
+  const Integer mask = -static_cast<int64_t>(negate);
+  return (value ^ mask) - mask;
 }
+
+constexpr Uint128 magnitude(Int128 value) { return negated_if<Uint128>(value < 0, value); }
 
 // The number of bits that hold `value`; 0 for 0.
 constexpr int bit_length(Uint128 value) {

@@ -1,9 +1,12 @@
 // Rounding modes, and the one decision that they differ in.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <string_view>
+
+#include "numerics/integer.h"
 
 namespace mxtc {
 
@@ -34,6 +37,19 @@ constexpr bool rounds_up(Rounding mode, bool negative, bool odd, bool half, bool
     case Rounding::toward_zero: break;
   }
   return false;
+}
+
+// The one rounder: value / 2^shift for a shift of 0 or more, and any value but the most negative.
+template <class Integer>
+constexpr Integer shift_right(Integer value, int shift, Rounding mode) {
+  constexpr int top = 8 * sizeof(Integer) - 1;
+  const bool negative = value < 0;
+  const Integer size = negated_if(negative, value);
+  const Integer kept = size >> std::min(shift, top);
+  // What is cut off, with its first bit in the sign's place.
+  const Integer rest = shift > top ? size : size << 1 << (top - std::min(shift, top));
+  const bool up = rounds_up(mode, negative, (kept & 1) != 0, rest < 0, (rest << 1) != 0);
+  return negated_if<Integer>(negative, kept + (up ? 1 : 0));
 }
 
 }  // namespace mxtc

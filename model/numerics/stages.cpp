@@ -1,6 +1,7 @@
 #include "numerics/stages.h"
 
 #include <algorithm>
+#include <limits>
 
 #include "numerics/widths.h"
 
@@ -20,11 +21,28 @@ Special special_product(const Decoded& a, const Decoded& b) {
   return infinity(is_negative(a) != is_negative(b));
 }
 
-Product multiply(const Decoded& a, const Decoded& b) {
-  const bool finite = (a.special | b.special) == Special::none;
-  return {static_cast<int16_t>(a.significand * b.significand),
-          static_cast<int16_t>(a.exponent + b.exponent),
-          finite ? Special::none : special_product(a, b)};
+inline void multiply(const Decoded& a, const Decoded& b, Product& product) {
+  product.significand = static_cast<int16_t>(a.significand * b.significand);
+  product.exponent = static_cast<int16_t>(a.exponent + b.exponent);
+  product.special = a.special | b.special;
+  if (product.special != Special::none) [[unlikely]] product.special = special_product(a, b);
+}
+
+template <class Integer>
+Exact sum_products(std::span<const Product> products, int least_exponent) {
+  Integer sum = 0;
+  for (const Product& product : products) {
+    sum += Integer{product.significand} << (product.exponent - least_exponent);
+  }
+  return {sum, least_exponent};
+}
+
+// A bound on the signed sum of the cut terms, in bits from the last that alignment keeps.
+int cut_sum_bits(const Design& design, int group_sum_bits) {
+  constexpr int product_bits = 16;
+  constexpr int scale_product_bits = 8;
+  return (design.datapath.group == 1 ? product_bits : group_sum_bits) + scale_product_bits +
+         design.datapath.align_bits.value_or(0) + ceil_log2(design.terms_per_step());
 }
 
 // A fixed accumulator holds [-2^e, 2^e) for this e.
@@ -61,33 +79,32 @@ Stages::Stages(const Design& design)
       a_table_(&code_table(design.a.element)),
       b_table_(&code_table(design.b.element)),
       scale_table_(&code_table(design.a.scale)),
-      group_fits_64_bits_(derive_widths(design).group_sum_bits <= 64) {}
+      group_sum_bits_(derive_widths(design).group_sum_bits), cut_terms_fit_64_bits_(cut_sum_bits(design, group_sum_bits_) < 64) {}
 
 void Stages::scale_decoder(const StepOperands& operands, Step& step) const {
   const CodeTable& table = *scale_table_;
   for (size_t block = 0; block < step.scales.size(); ++block) {
-    step.scales[block] = design_.a.has_scales() ? multiply(table[operands.a_scales[block]],
-                                                           table[operands.b_scales[block]])
-                                                : Product{1, 0, Special::none};
+    if (design_.a.has_scales()) {
+      multiply(table[operands.a_scales[block]], table[operands.b_scales[block]], step.scales[block]);
+    } else {
+      step.scales[block] = {1, 0, Special::none};
+    }
   }
 }
 
 void Stages::multiplier_array(const StepOperands& operands, Step& step) const {
   const CodeTable& a = *a_table_;
   const CodeTable& b = *b_table_;
-  const int lanes = design_.datapath.lanes;
-  Product* products = step.products.data();
-  for (int lane = 0; lane < lanes; ++lane) {
-    products[lane] = multiply(a[operands.a[lane]], b[operands.b[lane]]);
-  }
+  const uint8_t* a_code = operands.a;
+  const uint8_t* b_code = operands.b;
+  for (Product& product : step.products) multiply(a[*a_code++], b[*b_code++], product);
 }
 
 void Stages::adder_tree(const Number& old, Step& step) const {
   step.special = find_special(step);
   form_terms(step);
   step.align_exponent = find_align_exponent(old, step);
-  step.tree_sum = {};
-  for (const Term& term : step.terms) step.tree_sum += cut(term.value, step);
+  step.tree_sum = sum_terms(step);
 }
 
 void Stages::accumulator(const Number& old, Step& step) const {
@@ -123,17 +140,12 @@ Special Stages::find_special(const Step& step) const {
 
 // In units of both elements' fraction bits, like a Product.
 Exact Stages::sum_group(const Product* products) const {
-  const int group = design_.datapath.group;
-  if (group_fits_64_bits_) {
-    const int least = a_table_->min_exponent + b_table_->min_exponent;
-    int64_t sum = 0;
-    for (int i = 0; i < group; ++i) {
-      sum += int64_t{products[i].significand} << (products[i].exponent - least);
-    }
-    return {sum, least};
-  }
+  const std::span group(products, design_.datapath.group);
+  const int least = a_table_->min_exponent + b_table_->min_exponent;
+  if (group_sum_bits_ <= 64) return sum_products<int64_t>(group, least);
+  if (group_sum_bits_ <= Exact::inline_bits) return sum_products<Int128>(group, least);
   Exact sum;
-  for (int i = 0; i < group; ++i) sum += Exact(products[i].significand, products[i].exponent);
+  for (const Product& product : group) sum += Exact(product.significand, product.exponent);
   return sum;
 }
 
@@ -165,17 +177,27 @@ void Stages::form_terms(Step& step) const {
 
 std::optional<int> Stages::find_align_exponent(const Number& old, const Step& step) const {
   if (!design_.datapath.align_bits) return std::nullopt;
-  // An absent optional is less than any value.
-  std::optional<int> largest = design_.datapath.align_floor;
-  for (const Term& term : step.terms) {
-    if (!term.dropped && largest < term.exponent) largest = term.exponent;
-  }
+  constexpr int none = std::numeric_limits<int>::min();
+  int largest = design_.datapath.align_floor.value_or(none);
+  for (const Term& term : step.terms) largest = std::max(largest, term.dropped ? none : term.exponent);
   if (design_.aligns_accumulator() && !old.value.is_zero()) {
-    const int exponent =
-        std::max(old.value.floor_log2(), design_.accumulator.layout().min_exponent());
-    if (largest < exponent) largest = exponent;
+    largest = std::max({largest, old.value.floor_log2(), design_.accumulator.layout().min_exponent()});
   }
-  return largest;
+  return largest == none ? std::nullopt : std::optional(largest);
+}
+
+Exact Stages::sum_terms(const Step& step) const {
+  if (step.align_exponent && cut_terms_fit_64_bits_) {
+    const int last_bit = *step.align_exponent - *design_.datapath.align_bits;
+    int64_t count = 0;
+    for (const Term& term : step.terms) {
+      count += term.value.count_of(last_bit, design_.datapath.align_rounding);
+    }
+    return {count, last_bit};
+  }
+  Exact sum;
+  for (const Term& term : step.terms) sum += cut(term.value, step);
+  return sum;
 }
 
 Exact round_sum(const Accumulator& accumulator, const Exact& sum) {

@@ -79,13 +79,16 @@ class Stages {
   Special find_special(const Step& step) const;
   Exact sum_group(const Product* products) const;
   void form_terms(Step& step) const;
+  Exact sum_terms(const Step& step) const;
   std::optional<int> find_align_exponent(const Number& old, const Step& step) const;
 
   Design design_;
   const CodeTable* a_table_;
   const CodeTable* b_table_;
   const CodeTable* scale_table_;
-  bool group_fits_64_bits_;
+  // Sums that fit a machine integer are made in one.
+  int group_sum_bits_;
+  bool cut_terms_fit_64_bits_;
 };
 
 // The sum rounded to the accumulator's grid, before its range is looked at.
