@@ -86,7 +86,7 @@ mxtc_library(sweep PUBLIC mxtc_reports PRIVATE PkgConfig::XXHASH nlohmann_json::
 mxtc_embed(mxtc_sweep sweep_files ${PROJECT_SOURCE_DIR}/configs/sweeps/*.yaml)
 target_compile_definitions(mxtc_sweep PRIVATE MXTC_VERSION="${PROJECT_VERSION}")
 
-# (capi)
+add_subdirectory(capi)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(mxtc ${cli_sources})

@@ -16,6 +16,9 @@ std::unique_ptr<Command> make_rtl_command();
 std::unique_ptr<Command> make_run_command();
 std::unique_ptr<Command> make_sweep_command();
 std::unique_ptr<Command> make_config_command();
+std::unique_ptr<Command> make_explain_command();
+std::unique_ptr<Command> make_vectors_command();
+std::unique_ptr<Command> make_check_command();
 
 struct CommandEntry {
   const char* name;
@@ -32,6 +35,9 @@ inline constexpr auto commands = std::to_array<CommandEntry>({
     {"inspect", "List a file's tensors, with their shapes and formats", make_inspect_command},
     {"rtl", "Export the configuration's SystemVerilog", make_rtl_command},
     {"config", "Print the resolved configuration and its derived widths", make_config_command},
+    {"explain", "Show one output of a GEMM, step by step and stage by stage", make_explain_command},
+    {"vectors", "Write test vectors for your own dot unit", make_vectors_command},
+    {"check", "Judge the answers in a file of test vectors", make_check_command},
 });
 
 }  // namespace mxtc::cli

@@ -1,6 +1,8 @@
 // Small string helpers for reading what people type.
 #pragma once
 
+#include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -8,6 +10,12 @@
 namespace mxtc {
 
 std::string lowercase(std::string_view text);
+// Without the white space at its ends.
+std::string_view trimmed(std::string_view text);
+// Removes and returns what comes before `separator`, which is everything if there is none.
+std::string_view take_until(std::string_view& text, char separator);
+// Absent unless all of `text` is one whole number.
+std::optional<int64_t> parse_decimal(std::string_view text);
 
 // The candidate that the fewest edits make from `word`. There is at least one.
 std::string_view nearest_word(std::string_view word, std::span<const std::string_view> candidates);

@@ -46,16 +46,19 @@ class Exact {
   // The multiple of 2^exponent that `mode` picks.
   Exact rounded(int exponent, Rounding mode) const {
     if (exponent <= exponent_) return *this;
-    if (wide_) [[unlikely]] return wide_rounded(exponent, mode);
+    if (wide_) [[unlikely]]
+      return wide_rounded(exponent, mode);
     const int shift = exponent - exponent_;
     const auto narrow = static_cast<int64_t>(small_);
     const bool fits = narrow == small_ && narrow != INT64_MIN;
     return {fits ? shift_right(narrow, shift, mode) : shift_right(small_, shift, mode), exponent};
   }
-  // The same as a count of 2^exponent, for a caller who knows that it and the significand are below 2^62.
+  // The same as a count of 2^exponent, for a caller who knows that it and the significand are below
+  // 2^62.
   int64_t count_of(int exponent, Rounding mode) const {
     const int shift = exponent - exponent_;
-    return shift_right(static_cast<int64_t>(small_) << std::clamp(-shift, 0, 63), std::max(shift, 0), mode);
+    return shift_right(static_cast<int64_t>(small_) << std::clamp(-shift, 0, 63),
+                       std::max(shift, 0), mode);
   }
 
   // The quotient to at least 64 bits, rounded to odd, so that rounding it again is one rounding.
@@ -94,7 +97,6 @@ class Exact {
 
  private:
   struct Wide;
-  
 
   int length() const { return bit_length(magnitude(small_)); }
   int wide_length() const;

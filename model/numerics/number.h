@@ -54,6 +54,16 @@ constexpr FloatLayout fp32{8, 23};
 constexpr FloatLayout bf16{8, 7};
 constexpr FloatLayout fp16{5, 10};
 
+// The exponent that a value has in a layout, where zero and the subnormals share the least normal
+// one.
+inline int exponent_in(FloatLayout layout, const Exact& value) {
+  return value.is_zero() ? layout.min_exponent()
+                         : std::max(value.floor_log2(), layout.min_exponent());
+}
+inline int last_bit_in(FloatLayout layout, const Exact& value) {
+  return exponent_in(layout, value) - layout.mantissa_bits;
+}
+
 // Rounds to a float's grid, subnormals included, as if the exponent had no upper limit.
 inline Exact round_to_grid(const Exact& value, int min_exponent, int mantissa_bits, Rounding mode) {
   const int exponent = value.floor_log2();

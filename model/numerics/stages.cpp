@@ -25,7 +25,13 @@ inline void multiply(const Decoded& a, const Decoded& b, Product& product) {
   product.significand = static_cast<int16_t>(a.significand * b.significand);
   product.exponent = static_cast<int16_t>(a.exponent + b.exponent);
   product.special = a.special | b.special;
-  if (product.special != Special::none) [[unlikely]] product.special = special_product(a, b);
+  if (product.special != Special::none) [[unlikely]]
+    product.special = special_product(a, b);
+}
+
+Number value_of(const Product& product, int fraction_bits) {
+  if (product.special != Special::none) return product.special;
+  return Exact(product.significand, product.exponent - fraction_bits);
 }
 
 template <class Integer>
@@ -79,13 +85,15 @@ Stages::Stages(const Design& design)
       a_table_(&code_table(design.a.element)),
       b_table_(&code_table(design.b.element)),
       scale_table_(&code_table(design.a.scale)),
-      group_sum_bits_(derive_widths(design).group_sum_bits), cut_terms_fit_64_bits_(cut_sum_bits(design, group_sum_bits_) < 64) {}
+      group_sum_bits_(derive_widths(design).group_sum_bits),
+      cut_terms_fit_64_bits_(cut_sum_bits(design, group_sum_bits_) < 64) {}
 
 void Stages::scale_decoder(const StepOperands& operands, Step& step) const {
   const CodeTable& table = *scale_table_;
   for (size_t block = 0; block < step.scales.size(); ++block) {
     if (design_.a.has_scales()) {
-      multiply(table[operands.a_scales[block]], table[operands.b_scales[block]], step.scales[block]);
+      multiply(table[operands.a_scales[block]], table[operands.b_scales[block]],
+               step.scales[block]);
     } else {
       step.scales[block] = {1, 0, Special::none};
     }
@@ -119,6 +127,14 @@ Exact Stages::cut(const Exact& value, const Step& step) const {
   if (!step.align_exponent) return value;
   return value.rounded(*step.align_exponent - *design_.datapath.align_bits,
                        design_.datapath.align_rounding);
+}
+
+Number Stages::product_value(const Product& product) const {
+  return value_of(product, a_table_->fraction_bits + b_table_->fraction_bits);
+}
+
+Number Stages::scale_value(const Product& scale) const {
+  return value_of(scale, 2 * scale_table_->fraction_bits);
 }
 
 Special Stages::find_special(const Step& step) const {
@@ -179,9 +195,10 @@ std::optional<int> Stages::find_align_exponent(const Number& old, const Step& st
   if (!design_.datapath.align_bits) return std::nullopt;
   constexpr int none = std::numeric_limits<int>::min();
   int largest = design_.datapath.align_floor.value_or(none);
-  for (const Term& term : step.terms) largest = std::max(largest, term.dropped ? none : term.exponent);
+  for (const Term& term : step.terms)
+    largest = std::max(largest, term.dropped ? none : term.exponent);
   if (design_.aligns_accumulator() && !old.value.is_zero()) {
-    largest = std::max({largest, old.value.floor_log2(), design_.accumulator.layout().min_exponent()});
+    largest = std::max(largest, exponent_in(design_.accumulator.layout(), old.value));
   }
   return largest == none ? std::nullopt : std::optional(largest);
 }

@@ -73,6 +73,8 @@ class Stages {
 
   // `value` as the step's alignment leaves it.
   Exact cut(const Exact& value, const Step& step) const;
+  Number product_value(const Product& product) const;
+  Number scale_value(const Product& scale) const;
   const Design& design() const { return design_; }
 
  private:

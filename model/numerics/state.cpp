@@ -53,7 +53,7 @@ void pack_state(const Design& design, const Widths& widths, const DotState& stat
   } else {
     state.accumulator.value.to_words(-widths.accumulator_fraction_bits,
                                      words.first(words_for(bits)));
-    if (bits % 32 != 0) set_field(words, bits, 32 - bits % 32, 0);
+    clear_spare_bits(words, bits);
     set_field(words, bits, flag_bits(design), static_cast<uint32_t>(state.accumulator.special));
   }
   if (design.promotes()) {

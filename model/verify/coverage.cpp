@@ -28,10 +28,6 @@ int remainder_of(const Exact& value, int last_bit) {
   return static_cast<int>(kind());
 }
 
-int last_bit_in(FloatLayout layout, const Exact& value) {
-  return std::max(value.floor_log2(), layout.min_exponent()) - layout.mantissa_bits;
-}
-
 }  // namespace
 
 Coverage::Coverage(const Design& design) : stages_(design), reach_(design), plan_(design) {}

@@ -12,10 +12,11 @@ Interval narrowed(Interval range, Interval limit) {
 
 }  // namespace
 
-Stimulus::Stimulus(const Design& design, uint64_t seed, int outputs)
+Stimulus::Stimulus(const Design& design, uint64_t seed, int outputs, Start start)
     : design_(design),
       stages_(design),
       reach_(design),
+      start_(start),
       random_(seed),
       operands_(design, random_),
       accumulators_(design.accumulator, reach_.accumulator_bits, reach_.precision, design, random_),
@@ -79,14 +80,13 @@ const TestStep& Stimulus::next(const DotState* from, bool promote, bool allow_sp
   stages_.multiplier_array(operands, values_);
   stages_.adder_tree(accumulator, values_);
   if (!step_.continues) {
-    accumulator = special && (values_.special == Special::none || random_.one_in(4))
-                      ? store(design_.accumulator, any_special())
-                      : accumulators_.draw(values_.tree_sum);
+    accumulator =
+        draw_accumulator(special && (values_.special == Special::none || random_.one_in(4)));
     if (design_.aligns_accumulator()) stages_.adder_tree(accumulator, values_);
   }
   stages_.accumulator(accumulator, values_);
 
-  if (!step_.continues && design_.promotes()) {
+  if (!step_.continues && design_.promotes() && start_ != Start::zero) {
     step_.state.outer = allow_specials && random_.one_in(values_.stored.is_finite() ? 60 : 3)
                             ? Number(any_special())
                             : outer_sums_.draw(values_.stored.value);
@@ -107,9 +107,20 @@ int Stimulus::pick_exponent(const Number& accumulator, bool wild) {
     const int below = random_.pick({4, 8, std::min(reach_.precision, 64) + 2});
     return ordinary_.clamp(accumulator.value.floor_log2() - random_.between(0, below));
   }
-  const Interval range =
-      random_.one_in(2) ? ordinary_ : narrowed(ordinary_, bit_range(design_.output.layout()));
+  // Without a view of the raw state, only what reaches the output can be seen.
+  const Interval range = start_ == Start::state && random_.one_in(2)
+                             ? ordinary_
+                             : narrowed(ordinary_, bit_range(design_.output.layout()));
   return random_.between(range.low, range.high);
+}
+
+Number Stimulus::draw_accumulator(bool special) {
+  if (start_ == Start::zero || (start_ == Start::c && design_.promotes())) return {};
+  if (special) return store(design_.accumulator, any_special());
+  const Exact value = accumulators_.draw(values_.tree_sum);
+  if (start_ == Start::state) return value;
+  const Number c = round_to_float(value, fp32, Rounding::toward_zero);
+  return c.is_finite() ? store(design_.accumulator, c) : Number();
 }
 
 bool Stimulus::can_continue(const DotState& state) {

@@ -13,10 +13,13 @@
 
 namespace mxtc {
 
+// What a dot unit can start a sum from: any raw state, a float32 addend, or only zero.
+enum class Start : uint8_t { state, c, zero };
+
 class Stimulus {
  public:
   // `outputs` sums are kept going side by side, as in a dot unit that interleaves them.
-  Stimulus(const Design& design, uint64_t seed, int outputs = 1);
+  Stimulus(const Design& design, uint64_t seed, int outputs = 1, Start start = Start::state);
   Stimulus(const Stimulus&) = delete;
   Stimulus& operator=(const Stimulus&) = delete;
 
@@ -38,12 +41,14 @@ class Stimulus {
   };
 
   int pick_exponent(const Number& accumulator, bool wild);
+  Number draw_accumulator(bool special);
   bool can_continue(const DotState& state);
   Special any_special() { return static_cast<Special>(random_.between(1, 3)); }
 
   const Design design_;
   const Stages stages_;
   const Reach reach_;
+  const Start start_;
   Random random_;
   OperandSource operands_;
   StateSource accumulators_;

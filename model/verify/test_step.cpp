@@ -3,21 +3,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 
+#include "io/text.h"
 #include "numerics/bits.h"
 #include "numerics/error.h"
 #include "verify/hex.h"
 
 namespace mxtc {
 namespace {
-
-// Removes and returns what comes before `separator`, which is everything if there is none.
-std::string_view take_until(std::string_view& text, char separator) {
-  const std::string_view head = text.substr(0, text.find(separator));
-  text.remove_prefix(std::min(head.size() + 1, text.size()));
-  return head;
-}
 
 bool parse_code(std::string_view digits, int bits, uint8_t& code) {
   uint32_t word = 0;
@@ -43,11 +36,8 @@ bool parse_item(const Design& design, std::string_view value, TestStep& step) {
   if (scales) key.remove_prefix(1);
   std::vector<uint8_t>& a = scales ? step.a_scales : step.a;
   std::vector<uint8_t>& b = scales ? step.b_scales : step.b;
-  size_t index = 0;
-  const auto parsed = std::from_chars(key.data(), key.data() + key.size(), index);
-  if (parsed.ec != std::errc() || parsed.ptr != key.data() + key.size() || index >= a.size()) {
-    return false;
-  }
+  const int64_t index = parse_decimal(key).value_or(-1);
+  if (index < 0 || index >= std::ssize(a)) return false;
   return parse_code(take_until(value, ':'), scales ? 8 : design.a.element.bits(), a[index]) &&
          parse_code(value, scales ? 8 : design.b.element.bits(), b[index]);
 }
