@@ -19,4 +19,8 @@ if(MXTC_BENCHMARKS)
   target_compile_options(mxtc_bench PRIVATE -O1)
   target_link_libraries(mxtc_bench PRIVATE mxtc_workload mxtc_config mxtc_kernels TBB::tbb
                         CLI11::CLI11 PkgConfig::OPENBLAS)
+
+  find_package(benchmark REQUIRED)
+  add_executable(mxtc_kit_bench bench/kit_speed.cpp)
+  target_link_libraries(mxtc_kit_bench PRIVATE mxtc::capi mxtc_config benchmark::benchmark)
 endif()

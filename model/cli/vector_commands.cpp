@@ -9,7 +9,6 @@
 #include "cli/commands.h"
 #include "io/text.h"
 #include "numerics/error.h"
-
 #include "verify/vector_check.h"
 
 namespace mxtc::cli {

@@ -69,8 +69,8 @@ std::string VectorLayout::header(int64_t count, std::optional<uint64_t> seed) co
   std::string text = fmt::format(
       "// mxtc test vectors: one $readmemh word of {} bits a line, with the answer last\n"
       "// config: {}\n// start: {}\n// steps: {}\n// count: {}\n",
-      4 * digits_, fmt::join(list_settings(shape_.design), "\n// config: "), start_names[static_cast<int>(shape_.start)],
-      shape_.steps, count);
+      4 * digits_, fmt::join(list_settings(shape_.design), "\n// config: "),
+      start_names[static_cast<int>(shape_.start)], shape_.steps, count);
   if (seed) text += fmt::format("// seed: {}\n", *seed);
   for (const Field& field : fields_) {
     text += fmt::format("// field {} [{}:{}]", field.name, field.low + field.bits - 1, field.low);
@@ -182,15 +182,16 @@ bool VectorReader::read_digits(std::string_view line) {
 void VectorReader::read_comment(std::string_view comment) {
   const std::string_view key = trimmed(take_until(comment, ':'));
   const std::string_view value = trimmed(comment);
-  const auto changes = [&](bool differs) { if (has_vectors_ && differs) {
+  const auto changes = [&](bool differs) {
+    if (has_vectors_ && differs) {
       throw InputError("{}: {} differs from that of the vectors above; check each file on its own",
                        where(), key);
     }
-    };
- const auto set = [&](auto& field, auto given) {
- changes(field != given);
- field = given;
-};
+  };
+  const auto set = [&](auto& field, auto given) {
+    changes(field != given);
+    field = given;
+  };
   if (key == "config") {
     std::vector<std::string>& settings = header_.settings;
     changes(std::find(settings.begin(), settings.end(), value) == settings.end());

@@ -29,9 +29,10 @@ struct Operand {
     std::mt19937 engine(seed);
     std::normal_distribution<float> normal;
     for (float& value : values.values) value = normal(engine);
-    tensor = reference_quantize(values, format, {});
+    tensor = reference_quantize(values, format).tensor;
     for (int64_t step = 0; step < steps; ++step) {
-      pack_codes({codes(step), static_cast<size_t>(lanes)}, format.element.bits(), &words[step * words_a_step]);
+      pack_codes({codes(step), static_cast<size_t>(lanes)}, format.element.bits(),
+                 &words[step * words_a_step]);
       pack_codes({scales(step), static_cast<size_t>(blocks)}, 8, &scale_words[step * words_a_step]);
     }
   }
@@ -61,8 +62,8 @@ void time_steps(benchmark::State& timer, const char* preset, bool packed, int ta
     if (step % steps_in_a_sum == 0) state = {};
     status |= packed ? mxtc_step_packed(model, &a.words[word], &b.words[word], &a.scale_words[word],
                                         &b.scale_words[word], state.data())
-                     : mxtc_step(model, a.codes(step), b.codes(step), a.scales(step), b.scales(step),
-                                 state.data());
+                     : mxtc_step(model, a.codes(step), b.codes(step), a.scales(step),
+                                 b.scales(step), state.data());
   }
   if (status != MXTC_OK) timer.SkipWithError(mxtc_message(model));
   if (target_ns != 0) timer.counters["target_ns"] = target_ns;
