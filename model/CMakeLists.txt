@@ -29,6 +29,8 @@ endfunction()
 
 # Each folder depends only on those above it: see docs/architecture.md.
 mxtc_library(numerics PUBLIC fmt::fmt PRIVATE PkgConfig::GMP)
+# Copying two words at once stalls on the separate stores that have just written them.
+target_compile_options(mxtc_numerics PRIVATE -fno-tree-slp-vectorize)
 
 mxtc_library(kernels PUBLIC mxtc_numerics PRIVATE TBB::tbb hwy::hwy)
 

@@ -7,7 +7,7 @@ if(MXTC_TESTS)
   add_executable(mxtc_tests ${sources})
   target_include_directories(mxtc_tests PRIVATE .)
   target_compile_options(mxtc_tests PRIVATE -O1)
-  target_link_libraries(mxtc_tests PRIVATE mxtc_all mxtc::capi GTest::gmock)
+  target_link_libraries(mxtc_tests PRIVATE mxtc_all mxtc::capi PkgConfig::GMP GTest::gmock)
   gtest_discover_tests(mxtc_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
 endif()
 

@@ -4,6 +4,7 @@
 #include <gmpxx.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 
 namespace mxtc {
@@ -11,6 +12,24 @@ namespace mxtc {
 struct Exact::Wide {
   mpz_class significand;
 };
+
+struct Exact::WidePointer::Shared {
+  Wide value;
+  std::atomic<int> owners = 1;
+};
+
+Exact::WidePointer::WidePointer(Wide value) : shared_(new Shared{std::move(value)}) {}
+
+const Exact::Wide* Exact::WidePointer::operator->() const { return &shared_->value; }
+
+Exact::WidePointer::Shared* Exact::WidePointer::share(Shared* shared) {
+  ++shared->owners;
+  return shared;
+}
+
+void Exact::WidePointer::Release::operator()(Shared* shared) const {
+  if (--shared->owners == 0) delete shared;
+}
 
 namespace {
 
@@ -28,10 +47,10 @@ int low_zeros_of(const mpz_class& value) {
 
 Exact::Exact(double finite) {
   if (finite == 0) return;
-  const auto significand = static_cast<int64_t>(std::frexp(finite, &exponent_) * 0x1p53);
+  int exponent = 0;
+ const auto significand = static_cast<int64_t>(std::frexp(finite, &exponent) * 0x1p53);
   const int zeros = std::countr_zero(static_cast<uint64_t>(significand));
-  small_ = significand >> zeros;
-  exponent_ += zeros - 53;
+  *this = Exact(significand >> zeros, exponent + zeros - 53);
 }
 
 Exact Exact::from_words(std::span<const uint32_t> words, int bits, int exponent) {
@@ -53,8 +72,8 @@ void Exact::to_words(int exponent, std::span<uint32_t> words) const {
   if (!wide_) {
     for (size_t i = 0; i < words.size(); ++i) {
       const int from = 32 * static_cast<int>(i) - shift;
-      const Int128 word = from >= 0    ? small_ >> std::min(from, 127)
-                          : from > -32 ? small_ << -from
+      const Int128 word = from >= 0    ? small() >> std::min(from, 127)
+                          : from > -32 ? small() << -from
                                        : 0;
       words[i] = static_cast<uint32_t>(word);
     }
@@ -70,7 +89,7 @@ void Exact::to_words(int exponent, std::span<uint32_t> words) const {
 double Exact::to_double() const {
   if (is_zero()) return 0;
   const Exact near = rounded(floor_log2() - 52, Rounding::nearest_even);
-  return std::ldexp(static_cast<double>(static_cast<int64_t>(near.small_)), near.exponent_);
+  return std::ldexp(static_cast<double>(near.low_), near.exponent_);
 }
 
 std::string Exact::to_hex() const {
@@ -93,12 +112,19 @@ Exact Exact::divided_by(const Exact& divisor) const {
   return narrowed({std::move(quotient)}, exponent_ - divisor.exponent_ - shift);
 }
 
-int Exact::wide_length() const { return length_of(wide_->significand); }
+int Exact::long_length() const {
+ return wide_ ? length_of(wide_->significand) : bit_length(magnitude(small()));
+}
+
+int64_t Exact::long_count_of(int exponent, Rounding mode) const {
+  const Exact count = rounded(exponent, mode);
+  return count.is_zero() ? 0 : count.low_ << (count.exponent_ - exponent);
+}
 
 Exact::Wide Exact::widened() const {
-  if (wide_) return *wide_;
+  if (wide_) return {wide_->significand};
   Wide result;
-  const Uint128 size = magnitude(small_);
+  const Uint128 size = magnitude(small());
   mpz_import(result.significand.get_mpz_t(), 1, least_significant_first, sizeof size, 0, 0, &size);
   if (is_negative()) result.significand = -result.significand;
   return result;
@@ -110,21 +136,23 @@ Exact Exact::narrowed(Wide value, int exponent) {
   if (sign == 0) return {};
   const int zeros = low_zeros_of(significand);
   significand >>= zeros;
-  Exact result(sign, exponent + zeros);
   if (length_of(significand) > inline_bits) {
-    result.wide_ = std::make_shared<const Wide>(std::move(value));
-  } else {
-    Uint128 size = 0;
-    mpz_export(&size, nullptr, least_significant_first, sizeof size, 0, 0, significand.get_mpz_t());
-    result.small_ *= static_cast<Int128>(size);
+    constexpr Int128 stand_in = (Int128{1} << 64) + 1;
+    Exact result(sign * stand_in, exponent + zeros);
+    result.wide_ = WidePointer(std::move(value));
+    return result;
   }
-  return result;
+  Uint128 size = 0;
+  mpz_export(&size, nullptr, least_significant_first, sizeof size, 0, 0, significand.get_mpz_t());
+  return {sign * static_cast<Int128>(size), exponent + zeros};
 }
 
 Exact Exact::wide_negated() const { return narrowed({-wide_->significand}, exponent_); }
 
-Exact Exact::wide_rounded(int exponent, Rounding mode) const {
+Exact Exact::long_rounded(int exponent, Rounding mode) const {
   const int cut = exponent - exponent_;
+  if (cut <= 0) return *this;
+  if (!wide_) return {shift_right(small(), cut, mode), exponent};
   const mpz_class size = ::abs(wide_->significand);
   mpz_class kept = size >> cut;
   const bool odd = mpz_tstbit(kept.get_mpz_t(), 0) != 0;
@@ -134,14 +162,25 @@ Exact Exact::wide_rounded(int exponent, Rounding mode) const {
   return narrowed({std::move(kept)}, exponent);
 }
 
-Exact Exact::wide_sum(const Exact& high, const Exact& low) {
+Exact Exact::long_sum(const Exact& a, const Exact& b) {
+  if (a.is_zero()) return b;
+  if (b.is_zero()) return a;
+  const Exact& high = a.exponent_ >= b.exponent_ ? a : b;
+  const Exact& low = a.exponent_ >= b.exponent_ ? b : a;
+  const int shift = high.exponent_ - low.exponent_;
+  if (std::max(high.long_length() + shift, low.long_length()) < inline_bits) {
+    return {(high.small() << shift) + low.small(), low.exponent_};
+  }
   Wide sum = high.widened();
-  sum.significand <<= high.exponent_ - low.exponent_;
+  sum.significand <<= shift;
   sum.significand += low.widened().significand;
   return narrowed(std::move(sum), low.exponent_);
 }
 
-Exact Exact::wide_product(const Exact& a, const Exact& b) {
+Exact Exact::long_product(const Exact& a, const Exact& b) {
+  if (!a.wide_ && !b.wide_ && a.long_length() + b.long_length() <= inline_bits) {
+    return {a.small() * b.small(), a.exponent_ + b.exponent_};
+  }
   return narrowed({a.widened().significand * b.widened().significand}, a.exponent_ + b.exponent_);
 }
 

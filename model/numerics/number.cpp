@@ -26,12 +26,11 @@ uint32_t encode_float(const Number& number, FloatLayout layout) {
     case Special::none: break;
   }
   if (number.value.is_zero()) return 0;
-  const int exponent = std::max(number.value.floor_log2(), layout.min_exponent());
-  uint32_t significand = 0;
-  number.value.abs().to_words(exponent - layout.mantissa_bits, {&significand, 1});
+  const int exponent = exponent_in(layout, number.value);
+  const auto significand = static_cast<uint32_t>(std::abs(number.value.count_of(exponent - layout.mantissa_bits)));
   // A normal number's hidden bit carries into the exponent field.
   const uint32_t size = ((exponent - layout.min_exponent()) << layout.mantissa_bits) + significand;
-  return number.value.is_negative() ? sign | size : size;
+  return size | (number.value.is_negative() ? sign : 0);
 }
 
 Number decode_float(uint32_t bits, FloatLayout layout) {
@@ -42,7 +41,7 @@ Number decode_float(uint32_t bits, FloatLayout layout) {
   const int mantissa = static_cast<int>(bits & (hidden - 1));
   if (field == field_mask) return mantissa != 0 ? Special::nan : infinity(negative);
   const int significand = field == 0 ? mantissa : hidden + mantissa;
-  return Exact(negative ? -significand : significand,
+  return Exact(negated_if<int64_t>(negative, significand),
                std::max(field, 1) - layout.max_exponent() - layout.mantissa_bits);
 }
 

@@ -25,7 +25,8 @@ struct Number {
   Exact value;
   Special special = Special::none;
 
-  Number() = default;
+  Number() {}  // with `= default`, GCC clears the padding too, by a slow string instruction
+
   Number(Exact finite) : value(std::move(finite)) {}
   Number(Special kind) : special(kind) {}
   explicit Number(float any);

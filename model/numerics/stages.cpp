@@ -8,39 +8,34 @@
 namespace mxtc {
 namespace {
 
-bool is_negative(const Decoded& code) {
-  return code.significand < 0 || code.special == Special::minus_infinity;
-}
-
-bool is_zero(const Decoded& code) { return code.significand == 0 && code.special == Special::none; }
-
-Special special_product(const Decoded& a, const Decoded& b) {
-  if (a.special == Special::nan || b.special == Special::nan || is_zero(a) || is_zero(b)) {
-    return Special::nan;
-  }
-  return infinity(is_negative(a) != is_negative(b));
-}
-
-inline void multiply(const Decoded& a, const Decoded& b, Product& product) {
-  product.significand = static_cast<int16_t>(a.significand * b.significand);
-  product.exponent = static_cast<int16_t>(a.exponent + b.exponent);
-  product.special = a.special | b.special;
-  if (product.special != Special::none) [[unlikely]]
-    product.special = special_product(a, b);
-}
-
 Number value_of(const Product& product, int fraction_bits) {
   if (product.special != Special::none) return product.special;
   return Exact(product.significand, product.exponent - fraction_bits);
 }
 
+void form_product_term(Product product, Product scale, int fraction_bits, Term& term) {
+  const int significand = product.significand * scale.significand;
+  const int exponent = product.exponent + scale.exponent;
+  term.value = Exact(significand, exponent - fraction_bits);
+  term.exponent = exponent;
+  term.dropped = significand == 0;
+}
+
 template <class Integer>
 Exact sum_products(std::span<const Product> products, int least_exponent) {
   Integer sum = 0;
+#pragma GCC unroll 8
   for (const Product& product : products) {
     sum += Integer{product.significand} << (product.exponent - least_exponent);
   }
   return {sum, least_exponent};
+}
+
+template <Rounding mode>
+Exact sum_cut(std::span<const Term> terms, int last_bit) {
+  int64_t count = 0;
+  for (const Term& term : terms) count += term.value.count_of(last_bit, mode);
+  return {count, last_bit};
 }
 
 // A bound on the signed sum of the cut terms, in bits from the last that alignment keeps.
@@ -84,38 +79,38 @@ Stages::Stages(const Design& design)
     : design_(design),
       a_table_(&code_table(design.a.element)),
       b_table_(&code_table(design.b.element)),
-      scale_table_(&code_table(design.a.scale)),
+      scale_table_(&code_table(design.a.scale)), product_table_(design.a.element, design.b.element),
       group_sum_bits_(derive_widths(design).group_sum_bits),
       cut_terms_fit_64_bits_(cut_sum_bits(design, group_sum_bits_) < 64) {}
 
 void Stages::scale_decoder(const StepOperands& operands, Step& step) const {
+  if (!design_.a.has_scales()) {
+    step.scales[0] = {1, 0, Special::none};
+    return;
+  }
   const CodeTable& table = *scale_table_;
   for (size_t block = 0; block < step.scales.size(); ++block) {
-    if (design_.a.has_scales()) {
-      multiply(table[operands.a_scales[block]], table[operands.b_scales[block]],
-               step.scales[block]);
-    } else {
-      step.scales[block] = {1, 0, Special::none};
-    }
+    multiply(table[operands.a_scales[block]], table[operands.b_scales[block]], step.scales[block]);
   }
 }
 
 void Stages::multiplier_array(const StepOperands& operands, Step& step) const {
-  const CodeTable& a = *a_table_;
-  const CodeTable& b = *b_table_;
-  const uint8_t* a_code = operands.a;
-  const uint8_t* b_code = operands.b;
-  for (Product& product : step.products) multiply(a[*a_code++], b[*b_code++], product);
+  const ProductTable table = product_table_;
+  const uint8_t* a = operands.a;
+  const uint8_t* b = operands.b;
+#pragma GCC unroll 8
+  for (Product& product : step.products) product = table(*a++, *b++);
 }
 
-void Stages::adder_tree(const Number& old, Step& step) const {
+// Flattened, here and below, so that intermediate numbers stay in registers.
+[[gnu::flatten]] void Stages::adder_tree(const Number& old, Step& step) const {
   step.special = find_special(step);
   form_terms(step);
   step.align_exponent = find_align_exponent(old, step);
   step.tree_sum = sum_terms(step);
 }
 
-void Stages::accumulator(const Number& old, Step& step) const {
+[[gnu::flatten]] void Stages::accumulator(const Number& old, Step& step) const {
   step.addend = old;
   if (design_.aligns_accumulator()) step.addend.value = cut(old.value, step);
   const Special special = step.special | old.special;
@@ -138,15 +133,14 @@ Number Stages::scale_value(const Product& scale) const {
 }
 
 Special Stages::find_special(const Step& step) const {
-  const bool elements_have_specials = a_table_->has_specials || b_table_->has_specials;
   const int lanes = design_.lanes_per_block();
+ const int lanes_to_search = a_table_->has_specials || b_table_->has_specials ? lanes : 0;
   Special found = Special::none;
   const Product* products = step.products.data();
   for (const Product& scale : step.scales) {
     Special in_block = Special::none;
-    for (int lane = 0; elements_have_specials && lane < lanes; ++lane) {
-      in_block = in_block | products[lane].special;
-    }
+    #pragma GCC unroll 8
+    for (int lane = 0; lane < lanes_to_search; ++lane) in_block = in_block | products[lane].special;
     if (in_block != Special::none && scale.significand == 0) in_block = Special::nan;
     found = found | in_block | scale.special;
     products += lanes;
@@ -167,28 +161,28 @@ Exact Stages::sum_group(const Product* products) const {
 
 void Stages::form_terms(Step& step) const {
   const int group = design_.datapath.group;
-  const int terms_per_block = design_.lanes_per_block() / group;
   const int fraction_bits =
       a_table_->fraction_bits + b_table_->fraction_bits + 2 * scale_table_->fraction_bits;
   const Product* products = step.products.data();
   Term* term = step.terms.data();
-  for (const Product& scale : step.scales) {
-    for (int i = 0; i < terms_per_block; ++i, ++term, products += group) {
-      if (group == 1) {
-        const int significand = products->significand * scale.significand;
-        term->exponent = scale.exponent + products->exponent;
-        term->value = Exact(significand, term->exponent - fraction_bits);
-        term->dropped = significand == 0;
-      } else {
-        term->exponent = scale.exponent;
-        term->value =
-            sum_group(products) * Exact(scale.significand, scale.exponent - fraction_bits);
-        term->dropped = scale.significand == 0 ||
-                        std::all_of(products, products + group,
-                                    [](const Product& each) { return each.significand == 0; });
-      }
+  for (const Product scale : step.scales) {
+    const Product* const block_end = products + design_.lanes_per_block();
+    if (group == 1) {
+      for (; products != block_end; ++products) form_product_term(*products, scale, fraction_bits, *term++);
+    } else {
+      for (; products != block_end; products += group) form_group_term(products, scale, fraction_bits, *term++);
     }
   }
+}
+
+void Stages::form_group_term(const Product* products, Product scale, int fraction_bits, Term& term) const {
+  term.exponent = scale.exponent;
+  term.value = sum_group(products) * Exact(scale.significand, scale.exponent - fraction_bits);
+  // Products that cancel leave their term in.
+  term.dropped = term.value.is_zero() &&
+                 (scale.significand == 0 ||
+                  std::all_of(products, products + design_.datapath.group,
+                              [](const Product& each) { return each.significand == 0; }));
 }
 
 std::optional<int> Stages::find_align_exponent(const Number& old, const Step& step) const {
@@ -206,14 +200,10 @@ std::optional<int> Stages::find_align_exponent(const Number& old, const Step& st
 Exact Stages::sum_terms(const Step& step) const {
   if (step.align_exponent && cut_terms_fit_64_bits_) {
     const int last_bit = *step.align_exponent - *design_.datapath.align_bits;
-    int64_t count = 0;
-    for (const Term& term : step.terms) {
-      count += term.value.count_of(last_bit, design_.datapath.align_rounding);
-    }
-    return {count, last_bit};
+    return design_.datapath.align_rounding == Rounding::down ? sum_cut<Rounding::down>(step.terms, last_bit) : sum_cut<Rounding::toward_zero>(step.terms, last_bit);
   }
-  Exact sum;
-  for (const Term& term : step.terms) sum += cut(term.value, step);
+  Exact sum = cut(step.terms[0].value, step);
+  for (const Term& term : std::span(step.terms).subspan(1)) sum += cut(term.value, step);
   return sum;
 }
 

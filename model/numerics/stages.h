@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "numerics/design.h"
+#include "numerics/product.h"
 
 namespace mxtc {
 
@@ -20,14 +21,6 @@ struct StepOperands {
   const uint8_t* b = nullptr;
   const uint8_t* a_scales = nullptr;
   const uint8_t* b_scales = nullptr;
-};
-
-// The product of two codes: significand * 2^(exponent - both codes' fraction bits). The exponent
-// is the sum of the nominal ones, and a special has significand 0.
-struct Product {
-  int16_t significand = 0;
-  int16_t exponent = 0;
-  Special special = Special::none;
 };
 
 struct Term {
@@ -81,6 +74,7 @@ class Stages {
   Special find_special(const Step& step) const;
   Exact sum_group(const Product* products) const;
   void form_terms(Step& step) const;
+  void form_group_term(const Product* products, Product scale, int fraction_bits, Term& term) const;
   Exact sum_terms(const Step& step) const;
   std::optional<int> find_align_exponent(const Number& old, const Step& step) const;
 
@@ -88,6 +82,7 @@ class Stages {
   const CodeTable* a_table_;
   const CodeTable* b_table_;
   const CodeTable* scale_table_;
+  ProductTable product_table_;
   // Sums that fit a machine integer are made in one.
   int group_sum_bits_;
   bool cut_terms_fit_64_bits_;

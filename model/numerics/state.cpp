@@ -16,6 +16,16 @@ int flag_bits(const Design& design) {
   return design.accumulator.kind == AccumulatorKind::fixed ? 1 : 2;
 }
 
+Number unpack_accumulator(const Design& design, const Widths& widths, std::span<const uint32_t> words) {
+  if (design.accumulator.kind == AccumulatorKind::floating) {
+    return decode_float(words[0], design.accumulator.layout());
+  }
+  const int bits = widths.accumulator_bits;
+  const uint32_t flags = get_field(words, bits, flag_bits(design));
+  if (flags != 0) return flag_bits(design) == 1 ? Special::nan : static_cast<Special>(flags);
+  return Exact::from_words(words, bits, -widths.accumulator_fraction_bits);
+}
+
 }  // namespace
 
 double factor_product(float a_factor, float b_factor) {
@@ -47,7 +57,7 @@ float finish(const Design& design, const DotState& state, float c, double alpha)
 void pack_state(const Design& design, const Widths& widths, const DotState& state,
                 std::span<uint32_t> words) {
   const int bits = widths.accumulator_bits;
-  std::fill(words.begin(), words.end(), 0);
+  if (words.size() > 1) std::fill(words.begin(), words.end(), 0);  // else all of it is written below
   if (design.accumulator.kind == AccumulatorKind::floating) {
     words[0] = encode_float(state.accumulator, design.accumulator.layout());
   } else {
@@ -62,20 +72,9 @@ void pack_state(const Design& design, const Widths& widths, const DotState& stat
 }
 
 DotState unpack_state(const Design& design, const Widths& widths, std::span<const uint32_t> words) {
-  const int bits = widths.accumulator_bits;
-  DotState state;
-  if (design.accumulator.kind == AccumulatorKind::floating) {
-    state.accumulator = decode_float(words[0], design.accumulator.layout());
-  } else if (const uint32_t flags = get_field(words, bits, flag_bits(design)); flags != 0) {
-    state.accumulator = flag_bits(design) == 1 ? Special::nan : static_cast<Special>(flags);
-  } else {
-    state.accumulator = Exact::from_words(words, bits, -widths.accumulator_fraction_bits);
-  }
-  if (design.promotes()) {
-    state.outer =
-        decode_float(get_field(words, widths.state_bits - fp32.bits(), fp32.bits()), fp32);
-  }
-  return state;
+  const int outer_low = widths.state_bits - fp32.bits();
+  return {unpack_accumulator(design, widths, words),
+          design.promotes() ? decode_float(get_field(words, outer_low, fp32.bits()), fp32) : Number()};
 }
 
 }  // namespace mxtc
