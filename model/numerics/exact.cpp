@@ -48,7 +48,7 @@ int low_zeros_of(const mpz_class& value) {
 Exact::Exact(double finite) {
   if (finite == 0) return;
   int exponent = 0;
- const auto significand = static_cast<int64_t>(std::frexp(finite, &exponent) * 0x1p53);
+  const auto significand = static_cast<int64_t>(std::frexp(finite, &exponent) * 0x1p53);
   const int zeros = std::countr_zero(static_cast<uint64_t>(significand));
   *this = Exact(significand >> zeros, exponent + zeros - 53);
 }
@@ -113,7 +113,7 @@ Exact Exact::divided_by(const Exact& divisor) const {
 }
 
 int Exact::long_length() const {
- return wide_ ? length_of(wide_->significand) : bit_length(magnitude(small()));
+  return wide_ ? length_of(wide_->significand) : bit_length(magnitude(small()));
 }
 
 int64_t Exact::long_count_of(int exponent, Rounding mode) const {

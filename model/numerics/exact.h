@@ -53,13 +53,15 @@ class Exact {
 
   // The multiple of 2^exponent that `mode` picks.
   Exact rounded(int exponent, Rounding mode) const {
-    if (!is_narrow()) [[unlikely]] return long_rounded(exponent, mode);
+    if (!is_narrow()) [[unlikely]]
+      return long_rounded(exponent, mode);
     const int last = std::max(exponent, exponent_);
     return {shift_right(low_, last - exponent_, mode), last};
   }
   // The same as a count of 2^exponent, for a caller who knows that the count is below 2^62.
   int64_t count_of(int exponent, Rounding mode = Rounding::toward_zero) const {
-    if (!is_narrow()) [[unlikely]] return long_count_of(exponent, mode);
+    if (!is_narrow()) [[unlikely]]
+      return long_count_of(exponent, mode);
     const int last = std::max(exponent, exponent_);
     // Only a zero can be shifted further than a word.
     return shift_right(low_, last - exponent_, mode) << ((last - exponent) & 63);
@@ -74,12 +76,15 @@ class Exact {
       return long_sum(a, b);
     }
     // A zero's exponent means nothing, and must not lengthen the other significand.
-    const int least = a.low_ == 0 ? b.exponent_ : b.low_ == 0 ? a.exponent_ : std::min(a.exponent_, b.exponent_);
+    const int least = a.low_ == 0   ? b.exponent_
+                      : b.low_ == 0 ? a.exponent_
+                                    : std::min(a.exponent_, b.exponent_);
     return {a.on_grid(least) + b.on_grid(least), least};
   }
   friend Exact operator-(const Exact& a, const Exact& b) { return a + -b; }
   friend Exact operator*(const Exact& a, const Exact& b) {
-    if (!a.is_narrow() || !b.is_narrow()) [[unlikely]] return long_product(a, b);
+    if (!a.is_narrow() || !b.is_narrow()) [[unlikely]]
+      return long_product(a, b);
     return {Int128{a.low_} * b.low_, a.exponent_ + b.exponent_};
   }
   Exact& operator+=(const Exact& other) { return *this = *this + other; }
@@ -124,7 +129,9 @@ class Exact {
 
   Int128 small() const { return Int128{high_} << 64 | static_cast<uint64_t>(low_); }
   bool is_narrow() const { return high_ == low_ >> 63 && low_ != INT64_MIN; }
-  Int128 on_grid(int exponent) const { return Int128{low_} * (int64_t{1} << ((exponent_ - exponent) & 63)); }
+  Int128 on_grid(int exponent) const {
+    return Int128{low_} * (int64_t{1} << ((exponent_ - exponent) & 63));
+  }
 
   int long_length() const;
   Exact long_rounded(int exponent, Rounding mode) const;
@@ -135,8 +142,8 @@ class Exact {
   Exact wide_negated() const;
   static Exact narrowed(Wide value, int exponent);
 
-  // The significand, or with wide_ set an odd stand-in of its sign that is not narrow. As one Int128
-  // it would be stored in halves and loaded whole, which stalls the processor.
+  // The significand, or with wide_ set an odd stand-in of its sign that is not narrow. As one
+  // Int128 it would be stored in halves and loaded whole, which stalls the processor.
   int64_t low_ = 0;
   int64_t high_ = 0;
   int exponent_ = 0;

@@ -27,7 +27,8 @@ uint32_t encode_float(const Number& number, FloatLayout layout) {
   }
   if (number.value.is_zero()) return 0;
   const int exponent = exponent_in(layout, number.value);
-  const auto significand = static_cast<uint32_t>(std::abs(number.value.count_of(exponent - layout.mantissa_bits)));
+  const auto significand =
+      static_cast<uint32_t>(std::abs(number.value.count_of(exponent - layout.mantissa_bits)));
   // A normal number's hidden bit carries into the exponent field.
   const uint32_t size = ((exponent - layout.min_exponent()) << layout.mantissa_bits) + significand;
   return size | (number.value.is_negative() ? sign : 0);

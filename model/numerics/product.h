@@ -1,8 +1,6 @@
 // The exact product of two codes.
 #pragma once
 
-
-
 #include "numerics/format.h"
 
 namespace mxtc {
@@ -11,13 +9,17 @@ namespace mxtc {
 // ones, and a special has significand 0. It is plain and aligned, so it is copied as one word.
 struct alignas(8) Product {
   int16_t significand;
- int16_t exponent;
- Special special;
+  int16_t exponent;
+  Special special;
 };
 
 inline Special special_product(const Decoded& a, const Decoded& b) {
-  const auto is_zero = [](const Decoded& code) { return code.significand == 0 && code.special == Special::none; };
-  const auto is_negative = [](const Decoded& code) { return code.significand < 0 || code.special == Special::minus_infinity; };
+  const auto is_zero = [](const Decoded& code) {
+    return code.significand == 0 && code.special == Special::none;
+  };
+  const auto is_negative = [](const Decoded& code) {
+    return code.significand < 0 || code.special == Special::minus_infinity;
+  };
   if (a.special == Special::nan || b.special == Special::nan || is_zero(a) || is_zero(b)) {
     return Special::nan;
   }
@@ -27,7 +29,8 @@ inline Special special_product(const Decoded& a, const Decoded& b) {
 inline void multiply(const Decoded& a, const Decoded& b, Product& product) {
   product.significand = static_cast<int16_t>(a.significand * b.significand);
   product.exponent = static_cast<int16_t>(a.exponent + b.exponent);
-  product.special = (a.special | b.special) == Special::none ? Special::none : special_product(a, b);
+  product.special =
+      (a.special | b.special) == Special::none ? Special::none : special_product(a, b);
 }
 
 // multiply() of every pair of two element types' codes. Bits above a code are ignored.

@@ -79,7 +79,8 @@ Stages::Stages(const Design& design)
     : design_(design),
       a_table_(&code_table(design.a.element)),
       b_table_(&code_table(design.b.element)),
-      scale_table_(&code_table(design.a.scale)), product_table_(design.a.element, design.b.element),
+      scale_table_(&code_table(design.a.scale)),
+      product_table_(design.a.element, design.b.element),
       group_sum_bits_(derive_widths(design).group_sum_bits),
       cut_terms_fit_64_bits_(cut_sum_bits(design, group_sum_bits_) < 64) {}
 
@@ -134,12 +135,12 @@ Number Stages::scale_value(const Product& scale) const {
 
 Special Stages::find_special(const Step& step) const {
   const int lanes = design_.lanes_per_block();
- const int lanes_to_search = a_table_->has_specials || b_table_->has_specials ? lanes : 0;
+  const int lanes_to_search = a_table_->has_specials || b_table_->has_specials ? lanes : 0;
   Special found = Special::none;
   const Product* products = step.products.data();
   for (const Product& scale : step.scales) {
     Special in_block = Special::none;
-    #pragma GCC unroll 8
+#pragma GCC unroll 8
     for (int lane = 0; lane < lanes_to_search; ++lane) in_block = in_block | products[lane].special;
     if (in_block != Special::none && scale.significand == 0) in_block = Special::nan;
     found = found | in_block | scale.special;
@@ -168,14 +169,17 @@ void Stages::form_terms(Step& step) const {
   for (const Product scale : step.scales) {
     const Product* const block_end = products + design_.lanes_per_block();
     if (group == 1) {
-      for (; products != block_end; ++products) form_product_term(*products, scale, fraction_bits, *term++);
+      for (; products != block_end; ++products)
+        form_product_term(*products, scale, fraction_bits, *term++);
     } else {
-      for (; products != block_end; products += group) form_group_term(products, scale, fraction_bits, *term++);
+      for (; products != block_end; products += group)
+        form_group_term(products, scale, fraction_bits, *term++);
     }
   }
 }
 
-void Stages::form_group_term(const Product* products, Product scale, int fraction_bits, Term& term) const {
+void Stages::form_group_term(const Product* products, Product scale, int fraction_bits,
+                             Term& term) const {
   term.exponent = scale.exponent;
   term.value = sum_group(products) * Exact(scale.significand, scale.exponent - fraction_bits);
   // Products that cancel leave their term in.
@@ -200,7 +204,9 @@ std::optional<int> Stages::find_align_exponent(const Number& old, const Step& st
 Exact Stages::sum_terms(const Step& step) const {
   if (step.align_exponent && cut_terms_fit_64_bits_) {
     const int last_bit = *step.align_exponent - *design_.datapath.align_bits;
-    return design_.datapath.align_rounding == Rounding::down ? sum_cut<Rounding::down>(step.terms, last_bit) : sum_cut<Rounding::toward_zero>(step.terms, last_bit);
+    return design_.datapath.align_rounding == Rounding::down
+               ? sum_cut<Rounding::down>(step.terms, last_bit)
+               : sum_cut<Rounding::toward_zero>(step.terms, last_bit);
   }
   Exact sum = cut(step.terms[0].value, step);
   for (const Term& term : std::span(step.terms).subspan(1)) sum += cut(term.value, step);

@@ -16,7 +16,8 @@ int flag_bits(const Design& design) {
   return design.accumulator.kind == AccumulatorKind::fixed ? 1 : 2;
 }
 
-Number unpack_accumulator(const Design& design, const Widths& widths, std::span<const uint32_t> words) {
+Number unpack_accumulator(const Design& design, const Widths& widths,
+                          std::span<const uint32_t> words) {
   if (design.accumulator.kind == AccumulatorKind::floating) {
     return decode_float(words[0], design.accumulator.layout());
   }
@@ -57,7 +58,8 @@ float finish(const Design& design, const DotState& state, float c, double alpha)
 void pack_state(const Design& design, const Widths& widths, const DotState& state,
                 std::span<uint32_t> words) {
   const int bits = widths.accumulator_bits;
-  if (words.size() > 1) std::fill(words.begin(), words.end(), 0);  // else all of it is written below
+  if (words.size() > 1)
+    std::fill(words.begin(), words.end(), 0);  // else all of it is written below
   if (design.accumulator.kind == AccumulatorKind::floating) {
     words[0] = encode_float(state.accumulator, design.accumulator.layout());
   } else {
@@ -73,8 +75,9 @@ void pack_state(const Design& design, const Widths& widths, const DotState& stat
 
 DotState unpack_state(const Design& design, const Widths& widths, std::span<const uint32_t> words) {
   const int outer_low = widths.state_bits - fp32.bits();
-  return {unpack_accumulator(design, widths, words),
-          design.promotes() ? decode_float(get_field(words, outer_low, fp32.bits()), fp32) : Number()};
+  return {
+      unpack_accumulator(design, widths, words),
+      design.promotes() ? decode_float(get_field(words, outer_low, fp32.bits()), fp32) : Number()};
 }
 
 }  // namespace mxtc

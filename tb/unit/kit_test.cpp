@@ -77,7 +77,8 @@ TEST(Coverage, CountsOnlyWhatAStepShows) {
   EXPECT_EQ(coverage.bins_hit(), 0);
   EXPECT_THAT(sample("s0=ff:7f,5=2:2"), Contains("element_pair[0x02 x 0x02]")) << "a NaN hides it";
   const std::vector<std::string> empty = sample("state=4b800001,5=2:2");
-  for (const char* bin : {"element_pair[0x02 x 0x02]", "only_product_in_lane[5]", "exponent_gap[24]", "rounding[positive, tie at odd]"}) {
+  for (const char* bin : {"element_pair[0x02 x 0x02]", "only_product_in_lane[5]",
+                          "exponent_gap[24]", "rounding[positive, tie at odd]"}) {
     EXPECT_THAT(empty, Not(Contains(bin)));
   }
   EXPECT_THAT(empty, Contains("rounding[positive, tie at even]"));
@@ -85,7 +86,9 @@ TEST(Coverage, CountsOnlyWhatAStepShows) {
 
 TEST(Shrink, LeavesTheLanesThatMatter) {
   const Design design = load_config("blackwell").design;
-  const auto fails = [](const TestStep& step) { return (step.a[3] & 0x10) != 0 && step.b[20] >= 0x80; };
+  const auto fails = [](const TestStep& step) {
+    return (step.a[3] & 0x10) != 0 && step.b[20] >= 0x80;
+  };
   Stimulus stimulus(design, 1);
   TestStep step = stimulus.next();
   while (!fails(step)) step = stimulus.next();
@@ -93,7 +96,8 @@ TEST(Shrink, LeavesTheLanesThatMatter) {
 }
 
 TEST(TestStep, RefusesTextOfAnotherDesign) {
-  for (const char* text : {"", "32=1:1", "-1=1:1", "0=10:1", "0=1", "s1=0:0", "promote", "state=100000000"}) {
+  for (const char* text :
+       {"", "32=1:1", "-1=1:1", "0=10:1", "0=1", "s1=0:0", "promote", "state=100000000"}) {
     EXPECT_TRUE(rejects([&] { parse_test_step({}, text); }, {"no part of a step"})) << text;
   }
 }
@@ -145,7 +149,8 @@ using State = std::array<uint32_t, MXTC_STATE_WORDS>;
 // Draws sums, and holds the step-by-step calls against the scoreboard. Returns the mismatches.
 int run_sums(mxtc_model* model, int seed) {
   std::array<std::array<uint32_t, 64>, 4> codes{};
-  const auto [a, b, a_scales, b_scales] = std::array{codes[0].data(), codes[1].data(), codes[2].data(), codes[3].data()};
+  const auto [a, b, a_scales, b_scales] =
+      std::array{codes[0].data(), codes[1].data(), codes[2].data(), codes[3].data()};
   const int every = mxtc_parameter(model, "promote_every");
   int failures = mxtc_seed(model, seed, 6, 1);
   for (int sum = 0; sum < 50; ++sum) {
@@ -186,17 +191,23 @@ TEST(CApi, DotEqualsTheReference) {
     const int k = random.between(0, 300);
     const QuantizedTensor a = random_operand(random, design.a, {1, k}, Data::ordinary);
     const QuantizedTensor b = random_operand(random, design.b, {1, k}, Data::ordinary);
-    const std::array factors{std::bit_cast<uint32_t>(a.factor(0)), std::bit_cast<uint32_t>(b.factor(0))};
+    const std::array factors{std::bit_cast<uint32_t>(a.factor(0)),
+                             std::bit_cast<uint32_t>(b.factor(0))};
     const Handle model("", to_settings(design));
     uint32_t d = 0;
-    ASSERT_EQ(mxtc_dot(model, k, a.codes.data(), b.codes.data(), a.scales.data(), b.scales.data(), factors.data(), 0x3fc00000, &d), MXTC_OK);
-    EXPECT_EQ(decode_float(d, design.output.layout()),
-              Number(ReferenceDot(design).output(view_rows(a, 0, 1), 0, view_rows(b, 0, 1), 0, 1.5F)));
+    ASSERT_EQ(mxtc_dot(model, k, a.codes.data(), b.codes.data(), a.scales.data(), b.scales.data(),
+                       factors.data(), 0x3fc00000, &d),
+              MXTC_OK);
+    EXPECT_EQ(
+        decode_float(d, design.output.layout()),
+        Number(ReferenceDot(design).output(view_rows(a, 0, 1), 0, view_rows(b, 0, 1), 0, 1.5F)));
   }
 }
 
 TEST(CApi, TheWidestStateFits) {
-  const Handle model("", "operands.format={element: e6m1, block: 8, scale: e8m0}; accumulator.kind=exact; datapath.align_bits=1; datapath.align_floor=300");
+  const Handle model("",
+                     "operands.format={element: e6m1, block: 8, scale: e8m0}; "
+                     "accumulator.kind=exact; datapath.align_bits=1; datapath.align_floor=300");
   EXPECT_GT(mxtc_parameter(model, "state_bits"), 600);
   EXPECT_LE(mxtc_parameter(model, "state_bits") + 32, 32 * MXTC_STATE_WORDS);
 }
@@ -212,7 +223,8 @@ TEST(CApi, FailuresAreMessages) {
   const std::array<uint8_t, 32> codes{};
   State state{};
   EXPECT_EQ(mxtc_signal(model, "tree_sum", 0, 0, 32, state.data()), MXTC_ERROR);
-  EXPECT_EQ(mxtc_step(model, codes.data(), codes.data(), nullptr, nullptr, state.data()), MXTC_ERROR);
+  EXPECT_EQ(mxtc_step(model, codes.data(), codes.data(), nullptr, nullptr, state.data()),
+            MXTC_ERROR);
   EXPECT_STREQ(mxtc_message(model), "a_scales is null");
   EXPECT_EQ(mxtc_parameter(model, "lane"), -1);
   EXPECT_EQ(mxtc_seed(model, 1, 0, 1), MXTC_ERROR);
@@ -226,9 +238,12 @@ TEST(CApi, IgnoresOnlyWhatItIsTold) {
   const State other_nan_and_zero{0xffc00000, 0x80000000};
   for (const int flags : {0, 1, 2, 3}) {
     mxtc_ignore(model, flags);
-    EXPECT_EQ(mxtc_compare_output(model, 0x7fff, 0xffc0) == MXTC_OK, (flags & MXTC_IGNORE_NAN_PAYLOAD) != 0);
-    EXPECT_EQ(mxtc_compare_output(model, 0, 0x8000) == MXTC_OK, (flags & MXTC_IGNORE_ZERO_SIGN) != 0);
-    EXPECT_EQ(mxtc_compare_state(model, nan_and_zero.data(), other_nan_and_zero.data()) == MXTC_OK, flags == 3);
+    EXPECT_EQ(mxtc_compare_output(model, 0x7fff, 0xffc0) == MXTC_OK,
+              (flags & MXTC_IGNORE_NAN_PAYLOAD) != 0);
+    EXPECT_EQ(mxtc_compare_output(model, 0, 0x8000) == MXTC_OK,
+              (flags & MXTC_IGNORE_ZERO_SIGN) != 0);
+    EXPECT_EQ(mxtc_compare_state(model, nan_and_zero.data(), other_nan_and_zero.data()) == MXTC_OK,
+              flags == 3);
     EXPECT_EQ(mxtc_compare_output(model, 0x7fff, 0x7f80), MXTC_MISMATCH);
   }
   EXPECT_STREQ(mxtc_message(model), "expected 7fff (nan), got 7f80 (inf)");
@@ -247,14 +262,17 @@ TEST(CApi, ProbesFindTheFirstStageThatDiffers) {
   mxtc_signal(model, "tree_sum", 0, -1, 8, &value);
   EXPECT_EQ(value, 256 - 36);
 
-  const auto probe = [&](const char* name, int index, uint32_t got) { return mxtc_probe(model, name, index, 0, 32, &got); };
+  const auto probe = [&](const char* name, int index, uint32_t got) {
+    return mxtc_probe(model, name, index, 0, 32, &got);
+  };
   EXPECT_EQ(probe("product_significands", 1, 9), MXTC_OK);
   EXPECT_EQ(probe("product_signs", 0, 1), MXTC_OK) << "a zero may have either sign";
   EXPECT_STREQ(mxtc_first_difference(model), "");
   EXPECT_EQ(probe("tree_sum", 0, 18), MXTC_MISMATCH);
   EXPECT_EQ(probe("product_signs", 1, 0), MXTC_MISMATCH);
   EXPECT_EQ(probe("rounded", 0, 18), MXTC_MISMATCH);
-  EXPECT_THAT(mxtc_first_difference(model), HasSubstr("multiplier_array: product_signs[1] should be 1"));
+  EXPECT_THAT(mxtc_first_difference(model),
+              HasSubstr("multiplier_array: product_signs[1] should be 1"));
   EXPECT_EQ(probe("product_signs", 32, 0), MXTC_ERROR);
   for (int i = 0; *mxtc_signal_name(i) != '\0'; ++i) {
     EXPECT_EQ(mxtc_signal(model, mxtc_signal_name(i), 0, 0, 32, &value), MXTC_OK);

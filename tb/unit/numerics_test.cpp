@@ -28,7 +28,8 @@ namespace mxtc::test {
 namespace {
 
 using enum Rounding;
-constexpr std::array all_modes{nearest_even, nearest_away, toward_zero, down, to_odd, nearest_toward_zero};
+constexpr std::array all_modes{nearest_even, nearest_away, toward_zero,
+                               down,         to_odd,       nearest_toward_zero};
 
 mpq_class power_of_two(int exponent) {
   const mpq_class power(mpz_class(1) << std::abs(exponent));
@@ -63,7 +64,8 @@ mpq_class round_rational(const mpq_class& value, int exponent, Rounding mode) {
 
 int rational_log2(const mpq_class& value) {
   // The denominator is a power of two.
-  return static_cast<int>(mpz_sizeinbase(value.get_num_mpz_t(), 2) - mpz_sizeinbase(value.get_den_mpz_t(), 2));
+  return static_cast<int>(mpz_sizeinbase(value.get_num_mpz_t(), 2) -
+                          mpz_sizeinbase(value.get_den_mpz_t(), 2));
 }
 
 struct Pair {
@@ -79,7 +81,10 @@ Pair random_pair(Random& random) {
   const int pattern = random.between(0, 4);
   const int run = random.between(0, bits);
   for (int i = 0; i < bits; ++i) {
-    const bool set = pattern == 0 ? i == bits - 1 : pattern == 1 ? i < run : pattern == 2 ? i >= run : random.one_in(2);
+    const bool set = pattern == 0   ? i == bits - 1
+                     : pattern == 1 ? i < run
+                     : pattern == 2 ? i >= run
+                                    : random.one_in(2);
     if (!set) continue;
     set_field(words, i, 1, 1);
     whole += mpz_class(i == bits - 1 ? -1 : 1) << i;
@@ -114,7 +119,8 @@ TEST(Exact, AgreesWithRationals) {
     }
     const Exact quotient = y.exact.divided_by(x.exact);
     const int last = quotient.floor_log2() - 24;
-    ASSERT_EQ(rational(quotient.rounded(last, nearest_even)), round_rational(y.oracle / x.oracle, last, nearest_even));
+    ASSERT_EQ(rational(quotient.rounded(last, nearest_even)),
+              round_rational(y.oracle / x.oracle, last, nearest_even));
   }
 }
 
@@ -153,8 +159,9 @@ TEST(Formats, EveryCodeSurvivesDecodeAndEncode) {
         EXPECT_EQ(value, std::ldexp(code < sign ? code : code - 2 * sign, 2 - type.bits()));
       } else {
         const int bias = (1 << (type.exponent_bits - 1)) - 1;
-        const double size = std::ldexp((field > 0 ? 1 : 0) + std::ldexp(fraction, -type.fraction_bits),
-                                       std::max(field, 1) - bias);
+        const double size =
+            std::ldexp((field > 0 ? 1 : 0) + std::ldexp(fraction, -type.fraction_bits),
+                       std::max(field, 1) - bias);
         EXPECT_EQ(value, code < sign ? size : -size);
       }
       const bool never_produced = type.is_integer() && code == sign;
@@ -167,7 +174,9 @@ TEST(Formats, SixteenBitFloatsSurviveDecodeAndEncode) {
   for (const FloatLayout layout : {bf16, fp16}) {
     for (uint32_t bits = 0; bits < 1 << 16; ++bits) {
       const Number number = decode_float(bits, layout);
-      const uint32_t canonical = number.special == Special::nan ? 0x7FFF : bits == 0x8000 ? 0 : bits;
+      const uint32_t canonical = number.special == Special::nan ? 0x7FFF
+                                 : bits == 0x8000               ? 0
+                                                                : bits;
       ASSERT_EQ(encode_float(number, layout), canonical);
     }
   }
@@ -193,7 +202,8 @@ mpq_class rational_sum(const Design& design, const TestStep& step) {
     if (datapath.group == 1) exponent += a[step.a[first]].exponent + b[step.b[first]].exponent;
     terms.emplace_back();
     for (int lane = first; lane < first + datapath.group; ++lane) {
-      const mpq_class product = value(a, step.a[lane]) * value(b, step.b[lane]) * value(scales, a_scale) * value(scales, b_scale);
+      const mpq_class product = value(a, step.a[lane]) * value(b, step.b[lane]) *
+                                value(scales, a_scale) * value(scales, b_scale);
       terms.back() += product;
       if (product != 0) top = std::max(top, exponent);
     }
@@ -204,7 +214,9 @@ mpq_class rational_sum(const Design& design, const TestStep& step) {
     terms.push_back(std::exchange(sum, 0));
   }
   for (const mpq_class& term : terms) {
-    sum += datapath.align_bits ? round_rational(term, top - *datapath.align_bits, datapath.align_rounding) : term;
+    sum += datapath.align_bits
+               ? round_rational(term, top - *datapath.align_bits, datapath.align_rounding)
+               : term;
   }
   return sum;
 }
@@ -222,7 +234,8 @@ TEST(Stages, AgreeWithRationalsAndStatesSurviveTheirRawBits) {
       pack_state(design, widths, stimulus.after(), words);
       ASSERT_EQ(unpack_state(design, widths, words), stimulus.after()) << to_text(design, step);
       if (!stimulus.stages().sum.is_finite()) continue;
-      ASSERT_EQ(rational(stimulus.stages().sum.value), rational_sum(design, step)) << to_text(design, step);
+      ASSERT_EQ(rational(stimulus.stages().sum.value), rational_sum(design, step))
+          << to_text(design, step);
     }
   }
 }
@@ -232,15 +245,21 @@ Design design_of(const std::string& preset, const std::string& settings = "") {
 }
 
 TEST(State, TheExactAccumulatorHoldsItsExtremes) {
-  for (const char* format : {"mxfp4", "mxint8", "nvfp4", "fp8_e5m2", "{element: e6m1, block: 8, scale: e8m0}"}) {
+  for (const char* format :
+       {"mxfp4", "mxint8", "nvfp4", "fp8_e5m2", "{element: e6m1, block: 8, scale: e8m0}"}) {
     for (const int promote_every : {0, 32, 96}) {
-      const Design design = design_of("mxfp4", fmt::format("operands.format={}; accumulator.kind=exact; accumulator.promote_every={}", format, promote_every));
+      const Design design = design_of(
+          "mxfp4",
+          fmt::format("operands.format={}; accumulator.kind=exact; accumulator.promote_every={}",
+                      format, promote_every));
       SCOPED_TRACE(describe(design));
       const Reach reach(design);
       const Exact scale = code_table(design.a.scale).top();
-      const Exact most = reach.largest_product * scale * scale * Exact(design.promotes() ? promote_every : max_k, 0) +
+      const Exact most = reach.largest_product * scale * scale *
+                             Exact(design.promotes() ? promote_every : max_k, 0) +
                          (design.promotes() ? Exact() : fp32.largest());
-      const Exact least(1, design.promotes() ? reach.term_bits.low : std::min(reach.term_bits.low, -149));
+      const Exact least(
+          1, design.promotes() ? reach.term_bits.low : std::min(reach.term_bits.low, -149));
       const Widths widths = derive_widths(design);
       std::vector<uint32_t> words(words_for(widths.state_bits));
       for (const Exact& value : {most, -most, least, -least, most - least}) {
@@ -275,9 +294,11 @@ TEST(Stages, FollowEachRuleInItsCorner) {
     uint32_t state;
   };
   // Codes of 1 are 2 in E2M1, 38 in E4M3 and 3c in E5M2.
-  const std::string fixed = "accumulator.kind=fixed; accumulator.bits=8; accumulator.fraction_bits=0;";
+  const std::string fixed =
+      "accumulator.kind=fixed; accumulator.bits=8; accumulator.fraction_bits=0;";
   const std::string half = "accumulator.exponent_bits=5; accumulator.mantissa_bits=10;";
   const std::string nv_e5m2 = "operands.format={element: e5m2, block: 32, scale: e4m3}";
+  const std::string in_fp32 = "accumulator.mantissa_bits=23;";
   const std::string pairs = "datapath.lanes=64; datapath.group=2; datapath.align_bits=4";
   const std::vector<Case> cases{
       {"a NaN scale wins over zeros", "mxfp4", "", "s0=ff:7f", 0x7fffffff},
@@ -286,35 +307,45 @@ TEST(Stages, FollowEachRuleInItsCorner) {
       {"infinity under a zero scale", "mxfp4", nv_e5m2, "s0=0:38,0=7c:3c", 0x7fffffff},
       {"opposite infinities", "fp8_e5m2", "", "0=7c:3c,9=7c:bc", 0x7fffffff},
       {"infinity against the accumulator", "fp8_e5m2", "", "state=7f800000,0=fc:3c", 0x7fffffff},
-      {"one infinity is the result", "fp8_e5m2", "accumulator.overflow=saturate", "0=fc:1", 0xff800000},
+      {"one infinity is the result", "fp8_e5m2", "accumulator.overflow=saturate", "0=fc:1",
+       0xff800000},
       {"a fixed accumulator makes it NaN", "fp8_e5m2", fixed, "0=7c:3c", 0x100},
       {"and stays NaN", "mxfp4", fixed, "state=100,0=2:2", 0x100},
       {"scale code 0 is not zero", "mxfp4", "", "s0=0:7f,0=2:2", 0x00400000},
       {"an E4M3 scale has no sign", "nvfp4", "", "s0=b8:38,0=2:2", 0x3f800000},
       {"an integer reaches -2", "mxint8", "", "0=80:80", 0x40800000},
       {"cancelling gives +0", "mxfp4", "accumulator.rounding=down", "state=bf800000,0=2:2", 0},
-      {"a zero product sets no exponent", "hopper", "", "0=0:7e,1=1:1", 0x36800000},
-      {"a subnormal is not normalised", "hopper", "datapath.align_bits=2", "0=1:38", 0},
+      {"a zero product sets no exponent", "hopper", in_fp32, "0=0:7e,1=1:1", 0x36800000},
+      {"a subnormal is not normalised", "hopper", in_fp32 + "datapath.align_bits=2", "0=1:38", 0},
       {"a group that cancels sets one", "mxfp4", pairs, "s0=84:7f,0=2:2,1=2:a,32=2:2", 0},
       {"a group of zeros does not", "mxfp4", pairs, "s0=84:7f,0=2:0,32=2:2", 0x3f800000},
-      {"terms are cut one by one", "hopper", "", "0=38:38,1=8:4,2=8:2,3=8:2", 0x3f800400},
-      {"toward zero drops a small negative", "hopper", "", "0=38:38,1=81:1", 0x3f800000},
-      {"down keeps a bit of it", "hopper", "datapath.align_rounding=down", "0=38:38,1=81:1", 0x3f7ff800},
-      {"the floor cuts", "hopper", "datapath.align_floor=13", "0=3c:38", 0x3f800000},
+      {"terms are cut one by one", "hopper", in_fp32, "0=38:38,1=8:4,2=8:2,3=8:2", 0x3f800400},
+      {"toward zero drops a small negative", "hopper", in_fp32, "0=38:38,1=81:1", 0x3f800000},
+      {"down keeps a bit of it", "hopper", in_fp32 + "datapath.align_rounding=down", "0=38:38,1=81:1",
+       0x3f7ff800},
+      {"the floor cuts", "hopper", in_fp32 + "datapath.align_floor=13", "0=3c:38", 0x3f800000},
       {"the accumulator is cut", "blackwell", "", "state=3f800001,0=78:38,1=f8:38", 0x3f800000},
-      {"or left whole", "blackwell", "datapath.align_accumulator=false", "state=3f800001,0=78:38,1=f8:38", 0x3f800001},
+      {"or left whole", "blackwell", "datapath.align_accumulator=false",
+       "state=3f800001,0=78:38,1=f8:38", 0x3f800001},
       {"a tie goes to even", "mxfp4", "", "state=4b800001,0=2:2", 0x4b800002},
-      {"a far sticky bit breaks it", "mxfp4", "datapath.lanes=64", "state=4b800000,0=2:2,s1=0:0,32=1:1", 0x4b800001},
+      {"a far sticky bit breaks it", "mxfp4", "datapath.lanes=64",
+       "state=4b800000,0=2:2,s1=0:0,32=1:1", 0x4b800001},
       {"rounding overflows", "mxfp4", half, "state=7bff,0=6:6", 0x7c00},
-      {"toward zero overflows too", "mxfp4", half + "accumulator.rounding=toward_zero", "state=7bff,s0=80:7f,0=6:6", 0x7c00},
-      {"but not below the next value", "mxfp4", half + "accumulator.rounding=toward_zero", "state=7bff,0=6:6", 0x7bff},
+      {"toward zero overflows too", "mxfp4", half + "accumulator.rounding=toward_zero",
+       "state=7bff,s0=80:7f,0=6:6", 0x7c00},
+      {"but not below the next value", "mxfp4", half + "accumulator.rounding=toward_zero",
+       "state=7bff,0=6:6", 0x7bff},
       {"saturation", "mxfp4", half + "accumulator.overflow=saturate", "s0=fe:fe,0=2:a", 0xfbff},
-      {"a subnormal is flushed", "mxfp4", half + "accumulator.subnormals=false", "s0=70:7f,0=2:a", 0},
-      {"unless it rounds to a normal", "mxfp4", half + "accumulator.subnormals=false", "state=400,s0=66:7f,0=2:a", 0x400},
+      {"a subnormal is flushed", "mxfp4", half + "accumulator.subnormals=false", "s0=70:7f,0=2:a",
+       0},
+      {"unless it rounds to a normal", "mxfp4", half + "accumulator.subnormals=false",
+       "state=400,s0=66:7f,0=2:a", 0x400},
       {"fixed reaches its negative end", "mxfp4", fixed, "state=81,0=2:a", 0x80},
       {"and saturates there", "mxfp4", fixed, "state=80,0=2:a", 0x80},
-      {"it rounds before it wraps", "mxfp4", fixed + "accumulator.overflow=wrap", "state=7f,0=2:1", 0x80},
-      {"it wraps from afar", "mxfp4", fixed + "accumulator.overflow=wrap", "state=5,s0=fe:fe,0=7:7", 0x5},
+      {"it rounds before it wraps", "mxfp4", fixed + "accumulator.overflow=wrap", "state=7f,0=2:1",
+       0x80},
+      {"it wraps from afar", "mxfp4", fixed + "accumulator.overflow=wrap", "state=5,s0=fe:fe,0=7:7",
+       0x5},
   };
   for (const Case& each : cases) {
     EXPECT_EQ(run(design_of(each.preset, each.settings), each.step).state, each.state) << each.rule;
@@ -322,7 +353,7 @@ TEST(Stages, FollowEachRuleInItsCorner) {
 }
 
 TEST(Events, AreFoundWhereTheyHappen) {
-  const Design hopper = design_of("hopper");
+  const Design hopper = design_of("hopper", "accumulator.mantissa_bits=23");
   const StepEvents lost = run(hopper, "state=49800000,0=38:38,1=38:40").events;
   EXPECT_EQ(lost.lost_terms, 2);
   EXPECT_EQ(lost.zero_products, 30);
@@ -340,7 +371,8 @@ TEST(Dot, StartsPromotesAndFinishes) {
     const std::vector<uint8_t> ones(k, 0x38);
     const MatrixView a{ones.data(), nullptr, &a_factor, 1, k};
     const MatrixView b{ones.data(), nullptr, nullptr, 1, k};
-    return ReferenceDot(design_of("fp8_e4m3", "datapath.lanes=2;" + settings)).output(a, 0, b, 0, c);
+    return ReferenceDot(design_of("fp8_e4m3", "datapath.lanes=2;" + settings))
+        .output(a, 0, b, 0, c);
   };
   const std::string narrow = "accumulator.mantissa_bits=2; accumulator.rounding=toward_zero;";
   EXPECT_EQ(dot("", 3, 0.5F), 3.5F) << "missing lanes are zero";
