@@ -5,11 +5,11 @@
 #include <set>
 
 #include "cli/commands.h"
-#include "cli/config_json.h"
 #include "cli/explain_json.h"
 #include "cli/operands.h"
 #include "io/text.h"
 #include "numerics/error.h"
+#include "reports/json.h"
 #include "verify/explain.h"
 
 namespace mxtc::cli {
@@ -105,8 +105,7 @@ std::set<int64_t> pick_steps(std::string_view list, const std::vector<StepSummar
 
 std::string list_steps(const Design& design, const std::vector<StepSummary>& steps,
                        const std::set<int64_t>& picked) {
-  std::vector<std::vector<std::string>> rows{
-      {"step", "exact sum of terms", "accumulator", "error", "events"}};
+  std::vector<TableRow> rows{{"step", "exact sum of terms", "accumulator", "error", "events"}};
   if (design.promotes()) rows[0].insert(rows[0].begin() + 3, "outer sum");
   for (int64_t i = 0; i < std::ssize(steps); ++i) {
     if (i >= listed_steps && i < std::ssize(steps) - listed_steps && !picked.contains(i)) {
@@ -120,7 +119,7 @@ std::string list_steps(const Design& design, const std::vector<StepSummary>& ste
     if (design.promotes())
       rows.back().insert(rows.back().begin() + 3, to_decimal(step.after.outer));
   }
-  return to_columns(rows, 2);
+  return indented_table(rows, 2);
 }
 
 // One output of a GEMM, run through the reference.
@@ -183,7 +182,7 @@ class Explanation {
     exact.value = exact.value * Exact(alpha_);
     exact = exact + Number(c_);
 
-    std::vector<std::vector<std::string>> rows{{"sum in FP32", to_decimal(sum)}};
+    std::vector<TableRow> rows{{"sum in FP32", to_decimal(sum)}};
     if (alpha_ != 1) {
       rows.push_back({"alpha", to_decimal(Exact(alpha_)),
                       fmt::format("{} * {}, to 24 bits", a_.factor(at_.i), b_.factor(at_.j))});
@@ -208,7 +207,7 @@ class Explanation {
            fmt::format("{:.4g} ULP of the output", error.scaled(-last_bit).to_double())});
       json["error"] = to_json(Number(error));
     }
-    return "\nfinish\n" + to_columns(rows, 2);
+    return "\nfinish\n" + indented_table(rows, 2);
   }
 
  private:

@@ -67,7 +67,7 @@ class VectorsCommand : public Command {
     std::string text = layout.header(count, seed);
     for (int64_t i = 0; i < count; ++i) {
       const TestVector& vector = replay_ ? replayed : source.next(shape.steps);
-      if (explain_) text += commented(model.explain(vector));
+      if (explain_) text += prefix_lines("// ", model.explain(vector));
       layout.append_line(text, vector, model.answer(vector));
       if (text.size() < chunk_bytes) continue;
       file.write(text);
@@ -85,12 +85,6 @@ class VectorsCommand : public Command {
     }
     common.report("", json);
     return success;
-  }
-
-  static std::string commented(std::string_view lines) {
-    std::string text;
-    while (!lines.empty()) text += fmt::format("// {}\n", take_until(lines, '\n'));
-    return text;
   }
 
   int64_t count_ = 1000;

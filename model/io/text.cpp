@@ -45,6 +45,12 @@ std::string_view take_until(std::string_view& text, char separator) {
   return head;
 }
 
+std::string prefix_lines(std::string_view prefix, std::string_view lines) {
+  std::string text;
+  while (!lines.empty()) text.append(prefix).append(take_until(lines, '\n')) += '\n';
+  return text;
+}
+
 std::optional<int64_t> parse_decimal(std::string_view text) {
   int64_t number = 0;
   const auto parsed = std::from_chars(text.data(), text.data() + text.size(), number);

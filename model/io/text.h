@@ -14,6 +14,7 @@ std::string lowercase(std::string_view text);
 std::string_view trimmed(std::string_view text);
 // Removes and returns what comes before `separator`, which is everything if there is none.
 std::string_view take_until(std::string_view& text, char separator);
+std::string prefix_lines(std::string_view prefix, std::string_view lines);
 // Absent unless all of `text` is one whole number.
 std::optional<int64_t> parse_decimal(std::string_view text);
 

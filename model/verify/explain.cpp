@@ -4,12 +4,13 @@
 
 #include <algorithm>
 
+#include "io/text.h"
 #include "numerics/events.h"
 
 namespace mxtc {
 namespace {
 
-using Rows = std::vector<std::vector<std::string>>;
+using Rows = std::vector<TableRow>;
 
 constexpr int table_indent = 4;
 
@@ -21,7 +22,7 @@ std::string lane_range(int64_t first, int count) {
   return count == 1 ? std::to_string(first) : fmt::format("{}..{}", first, first + count - 1);
 }
 
-std::vector<std::string> exactly(const char* name, const Number& number, std::string note = "") {
+TableRow exactly(const char* name, const Number& number, std::string note = "") {
   return {name, to_decimal(number), number.is_finite() ? number.value.to_hex() : "",
           std::move(note)};
 }
@@ -47,7 +48,7 @@ class StepText {
                       decoded(table, view_.operands.b_scales[block]),
                       to_decimal(stages_.scale_value(step_.scales[block]))});
     }
-    return "  scale_decoder\n" + to_columns(rows, table_indent);
+    return "  scale_decoder\n" + indented_table(rows, table_indent);
   }
 
   std::string multiplier_array() const {
@@ -64,7 +65,7 @@ class StepText {
     return fmt::format(
         "  multiplier_array{}\n{}",
         hidden > 0 ? fmt::format(": both codes are zero in {} of the lanes", hidden) : "",
-        rows.size() > 1 ? to_columns(rows, table_indent) : "");
+        rows.size() > 1 ? indented_table(rows, table_indent) : "");
   }
 
   std::string adder_tree() const {
@@ -92,7 +93,7 @@ class StepText {
       rows.push_back(term_row("accumulator", exponent_in(design_.accumulator.layout(), old), old));
     }
     return fmt::format("  adder_tree: {}\n{}", title,
-                       rows.size() > 1 ? to_columns(rows, table_indent) : "");
+                       rows.size() > 1 ? indented_table(rows, table_indent) : "");
   }
 
   std::string accumulator() const {
@@ -113,7 +114,7 @@ class StepText {
     rows.push_back(exactly("stored", step_.stored, note));
     const std::vector<std::string> events = account_.events();
     return fmt::format("  accumulator{}{}\n{}", events.empty() ? "" : ": ", fmt::join(events, ", "),
-                       to_columns(rows, table_indent));
+                       indented_table(rows, table_indent));
   }
 
   std::string promotion() const {
@@ -122,7 +123,7 @@ class StepText {
         exactly("outer sum", view_.before.outer),
         exactly("with accumulator", view_.after.outer,
                 error.is_zero() ? "" : "nearest_even to FP32: off by " + to_decimal(error))};
-    return "  promotion, which clears the accumulator\n" + to_columns(rows, table_indent);
+    return "  promotion, which clears the accumulator\n" + indented_table(rows, table_indent);
   }
 
   std::string title() const {
@@ -131,8 +132,8 @@ class StepText {
   }
 
  private:
-  std::vector<std::string> term_row(std::string name, int exponent, const Exact& value) const {
-    std::vector<std::string> row{std::move(name), std::to_string(exponent), to_decimal(value)};
+  TableRow term_row(std::string name, int exponent, const Exact& value) const {
+    TableRow row{std::move(name), std::to_string(exponent), to_decimal(value)};
     if (!step_.align_exponent) return row;
     const Exact kept = stages_.cut(value, step_);
     row.push_back(to_decimal(kept));
@@ -201,20 +202,8 @@ std::vector<std::string> StepAccount::events() const {
   return names;
 }
 
-std::string to_columns(const Rows& rows, int indent) {
-  std::vector<size_t> widths;
-  for (const auto& row : rows) {
-    widths.resize(std::max(widths.size(), row.size()));
-    for (size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], row[i].size());
-  }
-  std::string text;
-  for (const auto& row : rows) {
-    text.append(indent, ' ');
-    for (size_t i = 0; i < row.size(); ++i) text += fmt::format("{:<{}}  ", row[i], widths[i]);
-    text.erase(text.find_last_not_of(' ') + 1);
-    text += '\n';
-  }
-  return text;
+std::string indented_table(const Rows& rows, int indent) {
+  return prefix_lines(std::string(indent, ' '), format_table(rows, SIZE_MAX));
 }
 
 std::string explain_step(const Stages& stages, const StepView& view, bool promoted) {

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "io/table.h"
 #include "numerics/dot.h"
 
 namespace mxtc {
@@ -33,8 +34,8 @@ class StepAccount {
   const StepView& view_;
 };
 
-// Columns that are as wide as their cells, each line `indent` spaces in.
-std::string to_columns(const std::vector<std::vector<std::string>>& rows, int indent);
+// With every column flush left.
+std::string indented_table(const std::vector<TableRow>& rows, int indent);
 
 std::string explain_step(const Stages& stages, const StepView& view, bool promoted);
 
