@@ -32,7 +32,9 @@ def test_it_accounts_for_the_output_of_gemm(mxtc, explain, preset):
 
     before = total(report["start"])
     for step in report["steps"]:
-        assert all(lane["a"]["value"] * lane["b"]["value"] == lane["product"]["value"] for lane in step["multiplier_array"])
+        assert all(
+            lane["a"]["value"] * lane["b"]["value"] == lane["product"]["value"] for lane in step["multiplier_array"]
+        )
         assert sum(term["kept"]["value"] for term in step["adder_tree"]["terms"]) == step["adder_tree"]["sum"]["value"]
         before += step["exact_sum"]["value"] + sum(error["value"] for error in step["errors"].values())
         assert before == total(step["after"])

@@ -35,7 +35,9 @@ def test_a_seed_fixes_the_vectors(mxtc):
 
 
 def test_the_header_says_where_each_field_lies(mxtc):
-    header, [line] = split(mxtc("vectors", "--config", "mxfp6_e2m3", "--replay", "state=40000000,s0=80:7f,1=8:c").stdout)
+    header, [line] = split(
+        mxtc("vectors", "--config", "mxfp6_e2m3", "--replay", "state=40000000,s0=80:7f,1=8:c").stdout
+    )
     word = int(line, 16)
     fields = re.findall(r"field (\w+) \[(\d+):(\d+)\]", joined(header))
     values = {name: word % (2 << int(high)) >> int(low) for name, high, low in fields}

@@ -1,6 +1,6 @@
 """Checks int8_dot's accumulator after every step, under cocotb and Icarus.
 
-    MXTC_LIBRARY=build/libmxtc.so python bench.py [--fault]
+MXTC_LIBRARY=build/libmxtc.so python bench.py [--fault]
 """
 
 import sys
