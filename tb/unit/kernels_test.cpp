@@ -131,7 +131,7 @@ QuantizedTensor straining_operand(Random& random, const Format& format, const Sh
   const ElementType type = format.element;
   const int top = code_table(type).top_code;
   const int sign = random.one_in(2) ? 1 << (type.bits() - 1) : 0;
-  const int least = type.is_integer() ? 1 : random.between(1, top);
+  const int least = type.is_integer() || random.one_in(3) ? 1 : random.between(1, top);
   const int rarity = random.pick({2, 10, 100});
   for (uint8_t& code : tensor.codes) {
     const int large = type.is_integer() && sign != 0 ? sign : sign | top;
@@ -145,14 +145,38 @@ QuantizedTensor straining_operand(Random& random, const Format& format, const Sh
   return tensor;
 }
 
+// Repeats the first half of each row in the second. Negating the large codes there cancels them,
+// and leaves the last bits of the sums to show in the output.
+void mirror(QuantizedTensor& tensor, bool negate) {
+  const ElementType type = tensor.format.element;
+  const int sign = 1 << (type.bits() - 1);
+  const int top = code_table(type).top_code;
+  const int64_t k = tensor.shape[1];
+  const int64_t blocks = tensor.format.scales_per_row(k);
+  for (int64_t row = 0; row < tensor.shape[0]; ++row) {
+    std::copy_n(tensor.scales.data() + row * blocks, blocks / 2,
+                tensor.scales.data() + row * blocks + blocks / 2);
+    for (int64_t at = row * k; at < row * k + k / 2; ++at) {
+      const uint8_t code = tensor.codes[at];
+      const int negated = type.is_integer() ? -code & (2 * sign - 1) : code ^ sign;
+      tensor.codes[at + k / 2] =
+          negate && (type.is_integer() || code % sign == top) ? negated : code;
+    }
+  }
+}
+
 TEST(FastGemm, MatchesAtTheLimitsOfItsProofs) {
-  for_each_seed(6000, [](Random& random) {
+  for_each_seed(20000, [](Random& random) {
     const Design design = design_for_kernels(random);
     const int64_t m = random.between(1, 3);
     const int64_t n = random.between(1, 3);
     const int64_t k = design.datapath.lanes * random.pick({1, 2, 3, 4, 8, 15});
     QuantizedTensor a = straining_operand(random, design.a, {m, k});
     QuantizedTensor b = straining_operand(random, design.b, {n, k});
+    if (random.one_in(2)) {
+      mirror(a, true);
+      mirror(b, false);
+    }
     EXPECT_TRUE(matches_reference(Gemm(design, a, b, random_c(random, m, n))));
   });
 }
