@@ -85,6 +85,13 @@ def test_any_layout_gives_what_a_plain_copy_does(dtype, layout):
     assert_same_bits(mxtc.gemm(x, x), mxtc.gemm(plain, plain))
 
 
+@pytest.mark.parametrize("name", ["bfloat16", "float8_e4m3fn", "float8_e5m2"])
+def test_the_types_of_ml_dtypes(name):
+    x = normal(5, 70).astype(getattr(pytest.importorskip("ml_dtypes"), name))
+    for view in (x, x.T, x[:, ::2]):
+        assert mxtc.quantize(view, "mxint8") == mxtc.quantize(view.astype(np.float32), "mxint8")
+
+
 @pytest.mark.parametrize("dtype", [np.float16, np.float32, np.float64])
 def test_python_copies_no_contiguous_array(dtype):
     x = normal(256, 512).astype(dtype)

@@ -57,7 +57,7 @@ def test_wrong_tensors():
 
 
 def test_flushing_subnormals_changes_no_bit():
-    a, b = np.full((256, 256), 2.0**-135, np.float32), np.ones((256, 256), np.float32)
+    a, b = np.full((4096, 256), 2.0**-135, np.float64), np.ones((2, 256), np.float32)
     torch.set_flush_denormal(True)
     try:
         d = mxtc.gemm(a, b, config="mxfp8_e4m3")

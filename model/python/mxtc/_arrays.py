@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import sys
 from typing import Any, TypeAlias
 
@@ -18,14 +19,15 @@ _OTHER_FLOATS = {"bfloat16": "bf16", "float8_e4m3fn": "f8_e4m3", "float8_e5m2": 
 
 def float_array(value: object, name: str) -> TypedArray:
     array, other_type = _to_numpy(value, name)
-    kind = _PLAIN_FLOATS.get(array.dtype) or _OTHER_FLOATS.get(other_type or array.dtype.name)
-    if kind is None:
-        # An array of integers is most likely codes, but Python's own 1 is as good as 1.0.
-        if array.dtype.kind in "iu" and isinstance(value, int | list | tuple):
-            return array.astype(np.float64), "f64"
-        found = array.dtype if hasattr(value, "dtype") else type(value).__name__
-        raise TypeError(f"{name} must hold float32, float64, float16, bfloat16 or float8 values, not {found}")
-    return (array.view(f"u{array.itemsize}") if kind in _OTHER_FLOATS.values() else array), kind
+    if kind := _PLAIN_FLOATS.get(array.dtype):
+        return array, kind
+    if kind := _OTHER_FLOATS.get(other_type or array.dtype.name):
+        return (array if other_type else array.view(f"u{array.itemsize}")), kind
+    # An array of integers is most likely codes, but Python's own 1 is as good as 1.0.
+    if array.dtype.kind in "iu" and isinstance(value, int | list | tuple):
+        return array.astype(np.float64), "f64"
+    found = array.dtype if hasattr(value, "dtype") else type(value).__name__
+    raise TypeError(f"{name} must hold float32, float64, float16, bfloat16 or float8 values, not {found}")
 
 
 def byte_array(value: object, name: str) -> TypedArray:
@@ -42,11 +44,16 @@ def _to_numpy(value: Any, name: str) -> tuple[npt.NDArray[Any], str | None]:
     if type(value) is not np.ndarray and (torch := sys.modules.get("torch")) and isinstance(value, torch.Tensor):
         if not value.is_cpu:
             raise TypeError(f"{name} must be on the CPU, not on {value.device}")
-        if (type_name := str(value.dtype).removeprefix("torch.")) in _OTHER_FLOATS:
-            other_type = type_name
-            value = value.detach().resolve_neg().view(torch.int16 if value.itemsize == 2 else torch.uint8)
+        if other_type := _other_torch_type(value.dtype):
+            value = value.resolve_neg().view(torch.int16 if value.itemsize == 2 else torch.uint8)
         value = value.numpy(force=True)
     array = np.asarray(value)
     if not (array.flags.forc and array.dtype.isnative):
         array = array.astype(array.dtype.newbyteorder("="), order="C")
     return array, other_type
+
+
+@functools.cache
+def _other_torch_type(dtype: object) -> str | None:
+    name = str(dtype).removeprefix("torch.")
+    return name if name in _OTHER_FLOATS else None
