@@ -41,14 +41,14 @@ def split_setting(option: str, text: str) -> tuple[str, str]:
 
 
 def parse_values(text: str) -> list[str]:
-    """The values of V1,V2 or LOW..HIGH, or of a mix. Commas inside a format's braces stay."""
+    """The values of V1,V2 or LOW..HIGH or LOW..HIGH:STEP, or of a mix. Commas inside a format's braces stay."""
     values: list[str] = []
     for item in map(str.strip, re.split(r",(?![^{]*})", text)):
-        if span := re.fullmatch(r"([-+]?\d+)\s*\.\.\s*([-+]?\d+)", item):
-            low, high = map(int, span.groups())
-            if not 0 <= high - low < MAX_POINTS:
+        if span := re.fullmatch(r"([-+]?\d+)\.\.([-+]?\d+)(?::([1-9]\d*))?", item):
+            low, high, step = map(int, span.groups("1"))
+            if not 0 <= high - low < MAX_POINTS * step:
                 raise ValueError(f"--vary: {item} must run upwards, over at most {MAX_POINTS} values")
-            values += map(str, range(low, high + 1))
+            values += map(str, range(low, high + 1, step))
         else:
             values.append(item)
     return list(dict.fromkeys(values))
@@ -66,7 +66,7 @@ def make_points(source: str, overrides: list[str], varied: list[str]) -> list[Po
     for values in itertools.product(*axes.values()):
         settings = dict(zip(axes, values, strict=True))
         try:
-            points.append((settings, mxtc.Config(source, fixed | settings)))
+            points.append((settings, mxtc.Config(source, [fixed, settings])))
         except mxtc.InputError as error:
             illegal.append((settings, error))
     if not points:
@@ -168,7 +168,9 @@ def parse_arguments() -> argparse.Namespace:
     add("text", type=Path, help="a UTF-8 text file")
     add("--config", default="mxfp4", metavar="PRESET|FILE", help="the tensor core [%(default)s]")
     add("--set", action="append", default=[], metavar="KEY=VALUE", help="override a key; may be repeated")
-    add("--vary", action="append", default=[], metavar="KEY=V1,V2|LOW..HIGH", help="an axis; several make a grid")
+    add(
+        "--vary", action="append", default=[], metavar="KEY=V1,V2|LOW..HIGH[:STEP]", help="an axis; several make a grid"
+    )
     add("--tokens", type=positive, default=4096, help="score this many from the start of the text [%(default)s]")
     add("--context", type=positive, default=1024, help="tokens in one window [%(default)s]")
     add("--skip", action="append", default=[], metavar="MODULE", help="leave these in floating point; may be repeated")

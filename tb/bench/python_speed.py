@@ -7,6 +7,7 @@ Needs the mxtc package, torch, torchao and threadpoolctl. Exits with 1 if MXFP4 
 import argparse
 import os
 import sys
+import time
 import timeit
 from collections.abc import Callable
 from functools import partial
@@ -26,8 +27,9 @@ TARGET_TINY_SECONDS = 20e-6
 
 
 def best_times(calls: dict[str, Callable[[], object]], rounds: int, number: int = 1) -> dict[str, float]:
-    """The least time of each call. They take turns, so that a busy spell does not favour one."""
-    times = [[timeit.timeit(call, number=number) / number for call in calls.values()] for _ in range(rounds)]
+    """The least CPU time of each call. They take turns, so that a busy spell does not favour one."""
+    timers = [timeit.Timer(call, timer=time.process_time) for call in calls.values()]
+    times = [[timer.timeit(number) / number for timer in timers] for _ in range(rounds)]
     return dict(zip(calls, np.min(times, axis=0), strict=True))
 
 
@@ -62,13 +64,13 @@ def time_large(m: int, n: int, k: int, rounds: int) -> bool:
 
 def time_tiny(rounds: int) -> bool:
     row, rows = torch.randn(1, 32), torch.randn(4, 32)
-    calls = {
+    calls: dict[str, Callable[[], object]] = {
         "gemm 1 x 1 x 32": partial(mxtc.gemm, row.numpy(), row.numpy()),
         "gemm 4 x 4 x 32": partial(mxtc.gemm, rows.numpy(), rows.numpy()),
         "gemm 4 x 4 x 32, tensors": partial(mxtc.gemm, rows, rows),
         "quantize 4 x 32": partial(mxtc.quantize, rows.numpy(), "mxfp4"),
     }
-    times = best_times(dict(calls), rounds, number=1000)
+    times = best_times(calls, 50 * rounds, number=100)
     print(f"\nTiny calls; the target is {TARGET_TINY_SECONDS * 1e6:.0f} us")
     for name, seconds in times.items():
         print(f"  {name:30} {seconds * 1e6:8.1f} us")

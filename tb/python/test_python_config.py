@@ -68,6 +68,8 @@ def test_a_pickle_needs_no_file_and_keeps_defaults_open(tmp_path):
 
 def test_a_new_kind_sheds_inherited_keys():
     assert mxtc.Config(mxtc.Config("hopper"), {"accumulator.kind": "exact"})["accumulator.kind"] == "exact"
+    layers = [{"accumulator.kind": "fixed", "accumulator.bits": 24}, {"accumulator.kind": "float"}]
+    assert mxtc.Config(None, layers) == mxtc.Config()
 
 
 def test_gemm_reads_a_changed_file_again(tmp_path):

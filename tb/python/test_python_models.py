@@ -93,11 +93,12 @@ def perplexity(tmp_path, monkeypatch, capsys):
 
 def test_a_sweep_gives_the_perplexities_of_transformers(perplexity):
     formats = "operands.format=mxint8,{element: e2m3, block: 16}"
-    printed = perplexity("--vary", formats, "--vary", "accumulator.mantissa_bits=0..2,23", "--json", "out.json")
+    printed = perplexity("--vary", formats, "--vary", "accumulator.mantissa_bits=0..4:2,23", "--json", "out.json")
     results, model = json.loads(Path("out.json").read_text()), tiny("llama")
     assert printed.err.count("skipped") == 2
     assert (results["tokens"], len(results["points"]), len(printed.out.splitlines())) == (11, 6, 8)
     assert results["float_perplexity"] == pytest.approx(model(IDS, labels=IDS).loss.exp().item(), rel=1e-5)
+    assert [point["config"]["accumulator.mantissa_bits"] for point in results["points"]] == [2, 4, 23] * 2
     for point in results["points"]:
         mxtc.torch.convert(model, point["settings"], skip="lm_head")
         assert point["perplexity"] == pytest.approx(model(IDS, labels=IDS).loss.exp().item(), rel=1e-5)

@@ -18,7 +18,8 @@ ConfigLike: TypeAlias = "Config | str | os.PathLike[str] | Settings | None"
 class Config:
     """An immutable configuration, from a preset's name, a YAML file, a mapping or another Config.
 
-    A mapping holds what a file would, nested or by dotted keys. `overrides` apply on top, as `--set` does.
+    A mapping holds what a file would, nested or by dotted keys. `overrides` apply on top, as `--set` does;
+    a list of them applies in order, and only the whole must be legal.
 
     >>> config = Config("hopper", {"accumulator.promote_every": 128})
     >>> config == Config("hopper_promoted"), config["datapath.align_bits"]
@@ -28,10 +29,11 @@ class Config:
     __slots__ = ("_given", "_native", "_settings")
     _given: dict[str, object]
 
-    def __init__(self, source: ConfigLike = None, overrides: Settings | None = None) -> None:
-        if overrides is not None and not isinstance(overrides, Mapping):
-            raise TypeError(f"overrides must be a mapping of keys to values, not {type(overrides).__name__}")
-        self._native, given = _core.resolve([_first_layer(source), dict(overrides or {})])
+    def __init__(self, source: ConfigLike = None, overrides: Settings | list[Settings] | None = None) -> None:
+        layers = overrides if isinstance(overrides, list) else [] if overrides is None else [overrides]
+        if not all(isinstance(layer, Mapping) for layer in layers):
+            raise TypeError(f"overrides must be a mapping of keys to values, or a list of those, not {overrides!r}")
+        self._native, given = _core.resolve([_first_layer(source), *map(dict, layers)])
         texts = self._native.settings()
         self._settings = {key: _typed(text) for key, text in texts.items()} | {"technology": texts["technology"]}
         # Defaults are left out, so that they follow later overrides, as datapath.group follows the lanes.
