@@ -1,5 +1,5 @@
-// Stage 4: adds the tree's sum to an output's state, and promotes. The loop's registers are the only
-// storage: each holds the state of another output, and the last is both fed back and the result.
+// Stage 4: adds the tree's sum to an output's state, and promotes. The loop's registers are the
+// only storage: each holds another output's state, and the last is both fed back and the result.
 module mxtc_accumulator #(
     parameter int Registers = mxtc_cfg::Registers,
     parameter int StateBits = mxtc_cfg::StateBits,

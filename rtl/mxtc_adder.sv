@@ -1,5 +1,5 @@
-// A carry-select adder. Synthesis for area turns a plain sum into one ripple chain, so a wide one is
-// cut into chunks that each work out both cases before their carry arrives.
+// A carry-select adder. Synthesis for area turns a plain sum into one ripple chain, so a wide one
+// is cut into chunks that each work out both cases before their carry arrives.
 module mxtc_adder #(
     parameter int Bits = 64
 ) (

@@ -1,4 +1,4 @@
-// Adds a term to a two's complement number, with one rounding. Its two registers follow these steps:
+// Adds a term to a two's complement number, rounding once. Its two registers follow these steps:
 //
 //   0  shift the term onto the number's grid
 //   1  take old_i, add, round, and saturate or wrap

@@ -4,7 +4,7 @@ module mxtc_float_normalizer #(
     parameter int MantissaBits = 23,
     parameter int SumBits = 28,
     parameter int ExponentBits = 10,
-    parameter int TopOffset = 1,  // the magnitude's top bit has the biased exponent exponent_i + this
+    parameter int TopOffset = 1,  // the top bit has the biased exponent exponent_i + this
     parameter int LowestExponent = 1  // of exponent_i
 ) (
     input  logic        [     SumBits-1:0] magnitude_i,
@@ -24,6 +24,7 @@ module mxtc_float_normalizer #(
   logic [ExponentBits-1:0] room;
   logic [ShiftBits-1:0] limit, shift;
   logic [Bits-1:0] normalized;
+  logic sticky;
 
   assign room = exponent_i + ExponentBits'(TopOffset + Padding - 1);
 
@@ -44,7 +45,8 @@ module mxtc_float_normalizer #(
       .shift_o(shift)
   );
 
-  assign significand_o = {normalized[Bits-1-:MantissaBits+2], normalized[Bits-MantissaBits-3:0] != '0};
+  assign sticky = normalized[Bits-MantissaBits-3:0] != '0;
+  assign significand_o = {normalized[Bits-1-:MantissaBits+2], sticky};
   assign exponent_o = exponent_i + ExponentBits'(TopOffset + Padding) - ExponentBits'(shift);
 
 endmodule

@@ -33,7 +33,8 @@ module mxtc_group_sum #(
 
     assign significand = significands_i[SignificandBits*lane+:SignificandBits];
     assign exponent = exponents_i[ExponentBits*lane+:ExponentBits];
-    assign flipped = {ShiftedBits'(significand), ShiftedBits'(0)} ^ {2 * ShiftedBits{signs_i[lane]}};
+    assign flipped =
+        {ShiftedBits'(significand), ShiftedBits'(0)} ^ {2 * ShiftedBits{signs_i[lane]}};
     assign {row, unused_fill} = flipped << exponent;
     assign rows[SumBits*lane+:SumBits] = SumBits'(row);
   end

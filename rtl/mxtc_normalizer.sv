@@ -22,7 +22,8 @@ module mxtc_normalizer #(
       assign below_limit = 1'b0;
     end else begin : g_later
       assign given = g_level[level-1].shifted;
-      assign below_limit = g_level[level-1].below_limit || limit_i[Bit+1] && !g_level[level-1].moves;
+      assign below_limit =
+          g_level[level-1].below_limit || limit_i[Bit+1] && !g_level[level-1].moves;
     end
 
     assign moves = given[Bits-1-:2**Bit] == '0 && (below_limit || limit_i[Bit]);

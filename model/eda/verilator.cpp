@@ -102,20 +102,24 @@ std::string join_generated(const Path& folder) {
          includes(hot) + plain + includes(cold);
 }
 
-Words verilator_options(Harness harness, const Instruments& instruments) {
-  Words options{"--cc",        "--prefix",
-                "Vharness",    "--Mdir",
-                ".",           "-Wno-fatal",
-                "-Wno-lint",   "-O3",
-                "--x-assign",  "fast",
-                "--x-initial", "unique",
-                "--no-timing", "--output-split-cfuncs",
-                "2000",        "--top-module"};
-  options.emplace_back(harness == Harness::dot_unit ? "mxtc_dot_harness" : "mxtc_core_harness");
+Words verilator_options(const Instruments& instruments) {
+  Words options{"--cc",        "--Mdir", ".",           "-Wno-fatal",
+                "-Wno-lint",   "-O3",    "--x-assign",  "fast",
+                "--x-initial", "unique", "--no-timing", "--output-split-cfuncs",
+                "2000"};
   if (instruments.waves) options = options + Words{"--trace", "--trace-max-width", "65536"};
   if (instruments.line_coverage) options.emplace_back("--coverage-line");
   if (instruments.toggle_coverage) options.emplace_back("--coverage-toggle");
   return options;
+}
+
+// Verilator's runs, in order. Flattened, an 8 x 8 array is 30 MB of C++, so its dot unit is built
+// once, on its own; that run puts a wrapper of the result in the place of the unit's source.
+std::vector<Words> verilator_runs(Harness harness) {
+  const Words top{"--prefix", "Vharness", "--top-module"};
+  if (harness == Harness::dot_unit) return {top + Words{"mxtc_dot_harness"}};
+  return {{"--prefix", "Vunit", "--top-module", "mxtc_dot_unit", "--lib-create", "mxtc_dot_unit"},
+          top + Words{"mxtc_core_harness"}};
 }
 
 Words bridge_options(Harness harness, const Instruments& instruments) {
@@ -133,8 +137,9 @@ Path verilate(const Sources& sources, Harness harness, const Instruments& instru
   for (const EmbeddedFile& file : harness_files()) {
     files.push_back({std::string(file.name), std::string(file.text)});
   }
-  Words options = verilator_options(harness, instruments);
-  Words inputs = tools.versions + tools.flags + options;
+  Words options = verilator_options(instruments);
+  const std::vector<Words> runs = verilator_runs(harness);
+  Words inputs = tools.versions + tools.flags + options + runs.front();
   for (const SourceFile& file : files) {
     inputs.push_back(file.name);
     inputs.push_back(file.text);
@@ -145,7 +150,7 @@ Path verilate(const Sources& sources, Harness harness, const Instruments& instru
     fmt::print(stderr, "mxtc: building the RTL with Verilator; later runs will reuse it\n");
     const Path scratch = folder / "scratch";
     write_sources(scratch, files);
-    run_tool(verilator, options, scratch, log);
+    for (const Words& run : runs) run_tool(verilator, run + options, scratch, log);
     write_file(scratch / "model.cxx", join_generated(scratch));
     run_tool(compiler,
              tools.flags + bridge_options(harness, instruments) +

@@ -9,7 +9,8 @@ DotUnit::DotUnit(const sc_core::sc_module_name& name, const Stages& stages, cons
     : sc_module(name),
       widths_(widths),
       control_(widths),
-      steps_(widths.registers + 1, StepInFlight(stages.design())),
+      last_slot_(std::bit_ceil<size_t>(widths.registers + 1) - 1),
+      steps_(last_slot_ + 1, StepInFlight(stages.design())),
       taken_(widths.registers),
       scale_decoder_("scale_decoder", stages, widths),
       multiplier_array_("multiplier_array", stages, widths),
@@ -55,7 +56,7 @@ void DotUnit::settle() {
   outputs_ = control_.settle(inputs_);
   load_.write(outputs_.load);
 
-  StepInFlight& step = steps_[taken_[0] % steps_.size()];
+  StepInFlight& step = steps_[slot(taken_[0])];
   step.operands = operands;
   step.tag = {inputs_.first, inputs_.last, promote.read()};
   offered_.write(&step);

@@ -47,9 +47,10 @@ class DotUnit : public sc_core::sc_module {
   const DotState& result() const { return held(widths_.registers - 1).state; }
   // A bit for each register that holds a step, and the step that a register took last.
   uint32_t occupied() const { return control_.valid(); }
-  const StepInFlight& held(int index) const { return steps_[(taken_[index] - 1) % steps_.size()]; }
+  const StepInFlight& held(int index) const { return steps_[slot(taken_[index] - 1)]; }
 
  private:
+  size_t slot(uint64_t number) const { return number & last_slot_; }
   void settle();
   void on_clock();
 
@@ -57,7 +58,8 @@ class DotUnit : public sc_core::sc_module {
   PipelineControl control_;
   PipelineControl::Inputs inputs_;
   PipelineControl::Outputs outputs_;
-  // Used in turn. There is one more than the registers hold, for the step on offer.
+  // Used in turn: a power of two of them, enough for every register and the step on offer.
+  size_t last_slot_;
   std::vector<StepInFlight> steps_;
   std::vector<uint64_t> taken_;  // by each register
 

@@ -8,8 +8,8 @@
 namespace mxtc {
 namespace {
 
-// Verilator's time and memory grow with the multipliers, and this many take minutes and gigabytes.
-constexpr int64_t most_lanes = 1 << 14;
+// The build's time grows with the wires between the units.
+constexpr int most_units = 32 * 32;
 
 class RtlArray : public ArrayDriver {
  public:
@@ -86,12 +86,9 @@ class RtlArray : public ArrayDriver {
 }  // namespace
 
 std::unique_ptr<ClockedArray> make_rtl_array(const Config& config, const sc_core::sc_time& period) {
-  const int64_t lanes =
-      int64_t{config.array.rows} * config.array.columns * config.design.datapath.lanes;
-  if (lanes > most_lanes) {
-    throw InputError(
-        "the rtl engine takes arrays of up to {} multipliers, not {}; use the tlm engine",
-        most_lanes, lanes);
+  if (config.array.rows * config.array.columns > most_units) {
+    throw InputError("the rtl engine takes up to {} dot units, not {} x {}; use the tlm engine",
+                     most_units, config.array.rows, config.array.columns);
   }
   const Path library = verilate(export_rtl(config), Harness::array);
   return std::make_unique<RtlArray>("array", config, period, library);

@@ -63,6 +63,7 @@ struct Waves {
 
 struct Model {
   Model(MxtcWaveSink sink, void* receiver) : waves(harness, sink, receiver) {}
+  ~Model() { harness.final(); }
 
   Context context;
   Vharness harness{&context};

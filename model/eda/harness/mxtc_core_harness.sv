@@ -72,7 +72,8 @@ module mxtc_core_harness #(
   assign status_o = 32'({command_ready, result_valid, state_ready, operands_ready});
 
   for (genvar unit = 0; unit < Units; unit++) begin : g_result
-    assign result_o[StateStride*unit+:StateStride] = StateStride'(result[StateBits*unit+:StateBits]);
+    assign result_o[StateStride*unit+:StateStride] =
+        StateStride'(result[StateBits*unit+:StateBits]);
   end
 
 endmodule

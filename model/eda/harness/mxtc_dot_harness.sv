@@ -1,5 +1,5 @@
 // mxtc_dot_top for co-simulation, with a probe on the outputs of each stage. A probe keeps what the
-// next register took at the last rising edge. model/systemc/rtl_module.h has the C++ side.
+// next register took at the last rising edge. model/cosim/stage_checker.cpp reads them.
 /* verilator coverage_off */
 module mxtc_dot_harness #(
     parameter int Lanes = mxtc_cfg::Lanes,
