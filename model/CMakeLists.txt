@@ -76,6 +76,9 @@ mxtc_library(systemc PUBLIC mxtc_workload PkgConfig::SYSTEMC
 
 mxtc_library(verify PUBLIC mxtc_config)
 
+# Apart from verify, which the C library links and which must stay free of SystemC.
+mxtc_library(cosim PUBLIC mxtc_verify mxtc_eda PRIVATE mxtc_systemc)
+
 mxtc_library(analysis PUBLIC mxtc_cost PRIVATE mxtc_kernels mxtc_tensors mxtc_systemc TBB::tbb
              nlohmann_json::nlohmann_json)
 

@@ -15,6 +15,7 @@ std::unique_ptr<Command> make_inspect_command();
 std::unique_ptr<Command> make_rtl_command();
 std::unique_ptr<Command> make_run_command();
 std::unique_ptr<Command> make_sweep_command();
+std::unique_ptr<Command> make_cosim_command();
 std::unique_ptr<Command> make_config_command();
 std::unique_ptr<Command> make_explain_command();
 std::unique_ptr<Command> make_vectors_command();
@@ -34,6 +35,7 @@ inline constexpr auto commands = std::to_array<CommandEntry>({
     {"dequantize", "Write any readable tensor as float32", make_dequantize_command},
     {"inspect", "List a file's tensors, with their shapes and formats", make_inspect_command},
     {"rtl", "Export the configuration's SystemVerilog", make_rtl_command},
+    {"cosim", "Compare the SystemC model with the RTL, cycle by cycle", make_cosim_command},
     {"config", "Print the resolved configuration and its derived widths", make_config_command},
     {"explain", "Show one output of a GEMM, step by step and stage by stage", make_explain_command},
     {"vectors", "Write test vectors for your own dot unit", make_vectors_command},
