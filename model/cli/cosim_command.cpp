@@ -61,6 +61,7 @@ class CosimCommand : public Command {
     options.waves = waves_;
     options.line_coverage = coverage_ != "functional";
     options.toggle_coverage = coverage_ == "toggle";
+    options.threaded = common.threads != 1;
     options.progress = [&](int64_t done) {
       progress.update(static_cast<double>(done) / static_cast<double>(steps_), "cosim");
     };

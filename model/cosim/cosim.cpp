@@ -63,7 +63,9 @@ class Bench : public sc_core::sc_module {
   }
 
   std::optional<TestStep> run_traffic() {
-    Traffic traffic(design_, units_.widths(), options_.steps, options_.seed);
+    StepSupply supply(design_, units_.widths().interleave, options_.steps, options_.seed,
+                      options_.threaded);
+    Traffic traffic(supply, units_.widths(), options_.steps, options_.seed);
     ProtocolCoverage protocol(units_.widths());
     std::optional<Difference> found;
     while (!found && traffic.completed() < options_.steps) {
@@ -78,13 +80,15 @@ class Bench : public sc_core::sc_module {
 
     result_.steps = traffic.completed();
     result_.resets = traffic.resets();
-    for (const CoverPoint* point : traffic.coverage().points()) count_bins(*point);
-    for (const CoverPoint& point : protocol.points()) count_bins(point);
-    if (!found) return std::nullopt;
+    if (!found) {
+      for (const CoverPoint* point : supply.coverage().points()) count_bins(*point);
+      for (const CoverPoint& point : protocol.points()) count_bins(point);
+      return std::nullopt;
+    }
     const bool one_step = found->step_register >= 0;
     const int64_t number = one_step ? traffic.number_in(found->step_register) : result_.steps;
     result_.failure = {to_mismatch(*found), result_.cycles - 1, number, {}, {}};
-    return one_step ? std::optional(traffic.step(number)) : std::nullopt;
+    return one_step ? std::optional(supply[number].step) : std::nullopt;
   }
 
   void count_bins(const CoverPoint& point) {

@@ -18,6 +18,7 @@ struct CosimOptions {
   Path waves;                      // a VCD file, which ends at the first mismatch
   bool line_coverage = false;
   bool toggle_coverage = false;
+  bool threaded = true;  // a second thread draws the stimulus
   std::function<void(int64_t steps)> progress;
 };
 

@@ -6,47 +6,24 @@
 
 namespace mxtc {
 
-Traffic::Traffic(const Design& design, const Widths& widths, int64_t steps, uint64_t seed)
-    : widths_(widths),
-      steps_(steps),
-      random_(~seed),
-      stimulus_(design, seed, widths.interleave),
-      coverage_(design),
-      upcoming_(widths.interleave, {TestStep(design), {}, {}}),
-      history_(history_length, upcoming_.front()),
-      entered_(widths.registers) {
-  for (int output = 0; output < widths.interleave && output < steps; ++output) draw(output);
-}
+Traffic::Traffic(StepSupply& supply, const Widths& widths, int64_t steps, uint64_t seed)
+    : supply_(supply), widths_(widths), steps_(steps), random_(~seed), entered_(widths.registers) {}
 
-void Traffic::draw(int output) {
-  Issued& next = upcoming_[output];
-  next.step = stimulus_.next(output);
-  next.after = stimulus_.after();
-  coverage_.sample(next.step, stimulus_.stages(), next.after, output);
-}
-
-void Traffic::issue() {
-  // In the closing round every output has one more turn, so that no sum is left open.
-  const bool closing = issued_ + widths_.interleave >= steps_;
-  const auto pass_turn = [&] { output_ = output_ + 1 == widths_.interleave ? 0 : output_ + 1; };
-  while (!closing && !upcoming_[output_].step.continues && happens(weather_.skip)) pass_turn();
-
-  Issued& slot = issued(issued_++);
-  std::swap(slot, upcoming_[output_]);
-  if (!closing) draw(output_);
-  slot.tag = {!slot.step.continues, closing || !upcoming_[output_].step.continues,
-              slot.step.promote};
-  pass_turn();
+// The steps that a reset dropped are sent again, each as a sum of its own, so that every step that
+// coverage counts is compared. A sum that was open starts again from its state.
+StepTag Traffic::tag(int64_t number) const {
+  const SuppliedStep& supplied = supply_[number];
+  return {supplied.previous < taken_before_reset_, supplied.last || number < taken_before_reset_,
+          supplied.step.promote};
 }
 
 void Traffic::change_weather() {
   const bool calm = !random_.one_in(3);
   const auto chance = [&] { return calm ? 0 : random_.pick({0, 2, 2, 8, 12}); };
-  weather_.cycles_left = random_.between(20, 200);
+  weather_.cycles_left = random_.between(20, calm ? 300 : 100);
   weather_.step = chance();
   weather_.state = chance();
   weather_.result = chance();
-  weather_.skip = chance();
   weather_.ends_in_reset = random_.one_in(10);
 }
 
@@ -57,36 +34,32 @@ Drive Traffic::next_cycle() {
   drive.result_ready = !happens(weather_.result);
 
   const int64_t offered = entered_.front();
-  if (offered == issued_ && issued_ < steps_) issue();
-  if (offered < issued_ && !happens(weather_.step)) {
-    drive.step = &issued(offered).step;
-    drive.tag = issued(offered).tag;
+  if (offered < steps_) {
+    supply_.reach(offered);
+    drive.tag = tag(offered);
+    if (!happens(weather_.step)) drive.step = &supply_[offered].step;
   }
 
+  const int64_t end = std::min(offered + 1, steps_);
   int64_t loading = entered_[widths_.loop_entry()];
-  while (loading < issued_ && !issued(loading).tag.first) ++loading;
-  if (loading < issued_ && !happens(weather_.state)) drive.state = &issued(loading).step.state;
+  while (loading < end && !tag(loading).first) ++loading;
+  if (loading < end && !happens(weather_.state)) drive.state = &supply_[loading].step.state;
   return drive;
 }
 
 void Traffic::observe(const Drive& drive, const DotUnit& unit) {
-  if (drive.reset) return start_again();
+  if (drive.reset) {
+    ++resets_;
+    taken_before_reset_ = std::max(taken_before_reset_, entered_.front());
+    std::fill(entered_.begin(), entered_.end(), int64_t{completed()});
+    return;
+  }
   const uint32_t load = unit.handshake().load;
   for (uint32_t rest = load; rest != 0; rest &= rest - 1) ++entered_[std::countr_zero(rest)];
   // The two units agreeing would prove little if both fed back the wrong output's sum.
-  if (load >> (widths_.registers - 1) != 0 && unit.result() != issued(completed() - 1).after) {
+  if (load >> (widths_.registers - 1) != 0 && unit.result() != supply_[completed() - 1].after) {
     throw std::logic_error("the SystemC dot unit and the reference disagree");
   }
-}
-
-// The steps that a reset dropped are sent again, so every one that coverage counts is compared.
-void Traffic::start_again() {
-  ++resets_;
-  std::fill(entered_.begin(), entered_.end(), int64_t{completed()});
-  for (int64_t number = completed(); number < issued_; ++number) {
-    issued(number).tag.first = issued(number).tag.last = true;
-  }
-  for (Issued& next : upcoming_) next.step.continues = false;
 }
 
 }  // namespace mxtc
