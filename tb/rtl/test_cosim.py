@@ -18,7 +18,9 @@ def edit(file, old, new):
 
 @pytest.mark.parametrize("design", ["mxfp4", "blackwell", *CORNERS], ids=lambda design: Path(design).stem)
 def test_no_mismatch_and_full_coverage(mxtc, design):
-    report = json.loads(mxtc("cosim", "--config", design, "--steps", 100000, "--coverage", "line", "--json", "-").stdout)
+    report = json.loads(
+        mxtc("cosim", "--config", design, "--steps", 100000, "--coverage", "line", "--json", "-").stdout
+    )
     assert (report["steps"], report["mismatches"]) == (100000, 0)
     assert report["resets"] > 0
     assert report["coverage"]["functional"]["missed"] == []

@@ -84,5 +84,7 @@ def test_yosys_finds_no_latch_and_no_loop(mxtc, design):
     config = Path(__file__).parent / "designs" / f"{design}.yaml"
     mxtc("rtl", "--config", config, "--set", "array.rows=1", "--set", "array.columns=1", "-o", "out")
     sources = " ".join(Path("out/files.f").read_text().split())
-    script = f"read_verilog -sv {sources}; prep -flatten -top mxtc_core_top; check -assert; select -assert-none t:*latch*"
+    script = (
+        f"read_verilog -sv {sources}; prep -flatten -top mxtc_core_top; check -assert; select -assert-none t:*latch*"
+    )
     tool("yosys", "-q", "-p", script)
