@@ -4,7 +4,7 @@
 Examples:
   tb/rtl/campaign.py presets --steps 10000000
   tb/rtl/campaign.py random --designs 50 --steps 100000
-  tb/rtl/campaign.py corners --coverage line
+  tb/rtl/campaign.py presets --coverage line
 """
 
 import random
