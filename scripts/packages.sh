@@ -10,7 +10,7 @@ build_packages=(
 )
 simulation_packages=(verilator:verilator make:make)
 synthesis_packages=(
-  yosys:yosys opensta:sta iverilog:iverilog
+  yosys:yosys opensta:sta iverilog:iverilog cadical:cadical
   qflow-tech-osu018:/usr/share/qflow/tech/osu018/osu018_stdcells.lib
 )
 test_packages=(

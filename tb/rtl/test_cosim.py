@@ -24,7 +24,9 @@ def test_no_mismatch_and_full_coverage(mxtc, design):
     )
     assert (report["steps"], report["mismatches"]) == (100000, 0)
     assert report["resets"] > 0
-    assert report["coverage"]["line"]["missed"] == []
+    # Under the highest floor every sum is zero or overflows, so the rounder's last branch is waived.
+    missed_files = [point.split(":")[0] for point in report["coverage"]["line"]["missed"]]
+    assert missed_files == (["mxtc_float_rounder.sv"] if Path(design).stem == "extreme_floor" else [])
     # These two align so coarsely that some rounding bins are out of the stimulus's reach.
     if Path(design).stem not in ("aligned_down_promoted", "extreme_floor"):
         assert report["coverage"]["functional"]["missed"] == []
