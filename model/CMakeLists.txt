@@ -1,10 +1,4 @@
-find_package(PkgConfig REQUIRED)
-find_package(fmt REQUIRED GLOBAL)
-find_package(yaml-cpp REQUIRED GLOBAL)
-find_package(nlohmann_json REQUIRED GLOBAL)
-find_package(TBB REQUIRED GLOBAL)
-find_package(hwy REQUIRED GLOBAL)
-pkg_check_modules(GMP REQUIRED IMPORTED_TARGET GLOBAL gmpxx)
+include(cmake/dependencies.cmake)
 
 # A static library mxtc_<folder> of the folder's sources; the other arguments are what it links.
 function(mxtc_library folder)
@@ -39,7 +33,6 @@ mxtc_library(io PUBLIC mxtc_numerics PRIVATE yaml-cpp nlohmann_json::nlohmann_js
 mxtc_library(config PUBLIC mxtc_io PRIVATE yaml-cpp)
 mxtc_embed(mxtc_config preset_files ${PROJECT_SOURCE_DIR}/configs/*.yaml)
 
-pkg_check_modules(ZIP REQUIRED IMPORTED_TARGET GLOBAL libzip libdeflate)
 mxtc_library(tensors PUBLIC mxtc_config mxtc_kernels
              PRIVATE PkgConfig::ZIP TBB::tbb nlohmann_json::nlohmann_json)
 # Its loops that widen and unpack are written for the compiler to vectorise.
@@ -48,25 +41,16 @@ target_compile_options(mxtc_tensors PRIVATE -O3)
 if(MXTC_PYTHON)
   add_subdirectory(python)
 endif()
-# pip builds the Python package alone, which needs nothing below.
 if(SKBUILD)
   return()
 endif()
 
-find_package(CLI11 REQUIRED)
-pkg_check_modules(SYSTEMC REQUIRED IMPORTED_TARGET GLOBAL systemc)
-# SystemC's symbols name the C++ standard that it was built with.
-set(MXTC_SYSTEMC_CPLUSPLUS 201703L CACHE STRING "The __cplusplus of the SystemC library")
-target_compile_definitions(PkgConfig::SYSTEMC INTERFACE SC_CPLUSPLUS=${MXTC_SYSTEMC_CPLUSPLUS})
-
-find_library(CSV_LIBRARY csv REQUIRED)
 mxtc_library(workload PUBLIC mxtc_tensors
              PRIVATE TBB::tbb hwy::hwy nlohmann_json::nlohmann_json ${CSV_LIBRARY})
 
 mxtc_library(cost PUBLIC mxtc_workload PRIVATE nlohmann_json::nlohmann_json)
 mxtc_embed(mxtc_cost technology_files ${PROJECT_SOURCE_DIR}/configs/technologies/*.yaml)
 
-pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET GLOBAL libxxhash)
 mxtc_library(eda PUBLIC mxtc_cost PRIVATE PkgConfig::XXHASH nlohmann_json::nlohmann_json)
 mxtc_embed(mxtc_eda rtl_files ${PROJECT_SOURCE_DIR}/rtl/*.sv)
 mxtc_embed(mxtc_eda harness_files ${CMAKE_CURRENT_SOURCE_DIR}/eda/harness/*)
@@ -86,13 +70,13 @@ find_file(CHART_JS chart.min.js PATHS /usr/share/javascript/chart.js REQUIRED)
 mxtc_library(reports PUBLIC mxtc_analysis PRIVATE nlohmann_json::nlohmann_json)
 mxtc_embed(mxtc_reports page_files reports/assets/* ${CHART_JS})
 
-pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET GLOBAL libxxhash)
 mxtc_library(sweep PUBLIC mxtc_reports PRIVATE PkgConfig::XXHASH nlohmann_json::nlohmann_json)
 mxtc_embed(mxtc_sweep sweep_files ${PROJECT_SOURCE_DIR}/configs/sweeps/*.yaml)
 target_compile_definitions(mxtc_sweep PRIVATE MXTC_VERSION="${PROJECT_VERSION}")
 
 add_subdirectory(capi)
 
+find_package(CLI11 REQUIRED)
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(mxtc ${cli_sources})
 set_source_files_properties(cli/arguments.cpp PROPERTIES
@@ -104,4 +88,5 @@ add_library(mxtc_all INTERFACE)
 target_link_libraries(mxtc_all INTERFACE ${libraries} PkgConfig::SYSTEMC TBB::tbb
                       nlohmann_json::nlohmann_json)
 target_link_libraries(mxtc PRIVATE mxtc_all CLI11::CLI11)
-install(TARGETS mxtc)
+
+include(cmake/install.cmake)

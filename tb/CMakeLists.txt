@@ -9,6 +9,10 @@ if(MXTC_TESTS)
   target_compile_options(mxtc_tests PRIVATE -O1)
   target_link_libraries(mxtc_tests PRIVATE mxtc_all mxtc::capi PkgConfig::GMP GTest::gmock)
   gtest_discover_tests(mxtc_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
+
+  # A test builds it against the installed package; this target is for clang-tidy.
+  add_executable(mxtc_platform EXCLUDE_FROM_ALL examples/platform/platform.cpp)
+  target_link_libraries(mxtc_platform PRIVATE mxtc_systemc)
 endif()
 
 if(MXTC_BENCHMARKS)

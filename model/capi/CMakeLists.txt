@@ -13,6 +13,6 @@ target_link_options(capi PRIVATE LINKER:--version-script=${exports} LINKER:--as-
 set_target_properties(capi PROPERTIES OUTPUT_NAME mxtc VERSION ${PROJECT_VERSION}
                       SOVERSION ${PROJECT_VERSION_MAJOR} LINK_DEPENDS ${exports})
 
-install(TARGETS capi EXPORT mxtc)
+install(TARGETS capi EXPORT capi)
 install(FILES mxtc.h TYPE INCLUDE)
 install(FILES mxtc_dpi.sv mxtc_known.sv mxtc_scoreboard.sv DESTINATION ${CMAKE_INSTALL_DATADIR}/mxtc)

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "numerics/bits.h"
+#include "numerics/packing.h"
 #include "numerics/error.h"
 #include "verify/explain.h"
 

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "io/table.h"
 #include "numerics/error.h"
 #include "reports/json.h"
 
@@ -39,6 +40,6 @@ void Common::report(const std::string& text, const Json& json) const {
   if (json_path != "-") write_file("-", text);
 }
 
-void warn(const std::string& message) { fmt::print(stderr, "mxtc: warning: {}\n", message); }
+void warn(const std::string& message) { fmt::print(stderr, "mxtc: warning: {}\n", one_line(message)); }
 
 }  // namespace mxtc::cli

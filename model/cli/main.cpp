@@ -3,20 +3,17 @@
 #include <sysc/kernel/sc_externs.h>
 #include <tbb/global_control.h>
 
-#include <algorithm>
 #include <cstdlib>
 
 #include "cli/arguments.h"
+#include "io/table.h"
 #include "numerics/error.h"
 
 namespace mxtc::cli {
 namespace {
 
-int fail(ExitStatus status, std::string message) {
-  // Names from files may hold control characters; a message stays one harmless line.
-  std::replace_if(
-      message.begin(), message.end(), [](unsigned char letter) { return letter < ' '; }, ' ');
-  fmt::print(stderr, "mxtc: error: {}\n", message);
+int fail(ExitStatus status, const std::string& message) {
+  fmt::print(stderr, "mxtc: error: {}\n", one_line(message));
   return status;
 }
 

@@ -15,6 +15,11 @@ size_t count_letters(const std::string& utf8) {
 
 }  // namespace
 
+std::string one_line(std::string text) {
+  std::replace_if(text.begin(), text.end(), [](unsigned char byte) { return byte < ' '; }, ' ');
+  return text;
+}
+
 std::string format_table(const std::vector<TableRow>& rows, size_t text_columns) {
   std::vector<size_t> widths;
   for (const TableRow& row : rows) {
@@ -29,8 +34,7 @@ std::string format_table(const std::vector<TableRow>& rows, size_t text_columns)
       line +=
           fmt::format("{}{}  ", i < text_columns ? row[i] : gap, i < text_columns ? gap : row[i]);
     }
-    std::replace_if(
-        line.begin(), line.end(), [](unsigned char byte) { return byte < ' '; }, ' ');
+    line = one_line(std::move(line));
     line.erase(line.find_last_not_of(' ') + 1);
     text += line + '\n';
   }

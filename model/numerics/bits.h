@@ -34,35 +34,6 @@ inline void copy_bits(std::span<const uint32_t> from, int from_low, std::span<ui
   }
 }
 
-// Codes of `width` bits, at most 8, side by side with the first lowest. The last word's spare bits
-// are cleared.
-inline void pack_codes(std::span<const uint8_t> codes, int width, uint32_t* words) {
-  uint64_t window = 0;
-  int held = 0;
-  for (const uint8_t code : codes) {
-    window |= uint64_t{code} << held;
-    if ((held += width) < 32) continue;
-    *words++ = static_cast<uint32_t>(window);
-    window >>= 32;
-    held -= 32;
-  }
-  if (held > 0) *words = static_cast<uint32_t>(window);
-}
-
-inline void unpack_codes(const uint32_t* words, int width, std::span<uint8_t> codes) {
-  uint64_t window = 0;
-  int held = 0;
-  for (uint8_t& code : codes) {
-    if (held < width) {
-      window |= uint64_t{*words++} << held;
-      held += 32;
-    }
-    code = static_cast<uint8_t>(window & ((1U << width) - 1));
-    window >>= width;
-    held -= width;
-  }
-}
-
 // Those above the low `bits`, in the word that holds the last of them.
 inline void clear_spare_bits(std::span<uint32_t> words, int bits) {
   if (bits % 32 != 0) set_field(words, bits, 32 - bits % 32, 0);

@@ -15,6 +15,15 @@ constexpr int64_t packed_bytes(int64_t count, int bits) { return ceil_div(count 
 void pack_codes(std::span<const uint8_t> codes, int bits, uint8_t* packed);
 void unpack_codes(const uint8_t* packed, int bits, std::span<uint8_t> codes);
 
+// The same in the words of a bit vector. The last word's spare bits are cleared.
+inline void pack_codes(std::span<const uint8_t> codes, int bits, uint32_t* words) {
+  if (!codes.empty()) words[(codes.size() * bits - 1) / 32] = 0;
+  pack_codes(codes, bits, reinterpret_cast<uint8_t*>(words));
+}
+inline void unpack_codes(const uint32_t* words, int bits, std::span<uint8_t> codes) {
+  unpack_codes(reinterpret_cast<const uint8_t*>(words), bits, codes);
+}
+
 // Between floats that a 16-bit layout holds exactly, and that layout's bit patterns.
 uint16_t narrow_float(float value, FloatLayout layout);
 

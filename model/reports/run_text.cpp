@@ -161,7 +161,7 @@ std::string to_text(const RunReport& run) {
       config.memory.scratchpad_kib, config.memory.dram_bytes_per_cycle,
       config.memory.dram_latency_cycles);
   text += timing_table(run) + error_table(run) + event_table(run) + summary(run) + "\n";
-  for (const std::string& note : run.notes) text += format_table({{note}});
+  for (const std::string& note : run.notes) text += one_line(note) + '\n';
   return text;
 }
 

@@ -6,6 +6,7 @@
 
 #include "io/text.h"
 #include "numerics/bits.h"
+#include "numerics/packing.h"
 #include "numerics/error.h"
 #include "verify/hex.h"
 #include "verify/settings.h"

@@ -8,6 +8,7 @@
 
 #include "config/loader.h"
 #include "numerics/bits.h"
+#include "numerics/packing.h"
 #include "numerics/quantize.h"
 
 namespace mxtc {

@@ -1,0 +1,31 @@
+# The command, the TLM core with the libraries under it, the CMake package, and a .deb of them all.
+install(TARGETS mxtc)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/traces DESTINATION ${CMAKE_INSTALL_DATADIR}/mxtc)
+install(PROGRAMS ${PROJECT_SOURCE_DIR}/scripts/sweep.slurm DESTINATION ${CMAKE_INSTALL_DATADIR}/mxtc)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs TYPE DOC)
+install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/LICENSE TYPE DOC)
+
+set(headers ${CMAKE_INSTALL_INCLUDEDIR}/mxtc)
+foreach(folder numerics kernels io config tensors workload cost eda systemc)
+  set_target_properties(mxtc_${folder} PROPERTIES EXPORT_NAME ${folder})
+  target_compile_features(mxtc_${folder} PUBLIC cxx_std_20)
+  install(TARGETS mxtc_${folder} EXPORT libraries INCLUDES DESTINATION ${headers})
+  install(DIRECTORY ${folder} DESTINATION ${headers} FILES_MATCHING PATTERN *.h)
+endforeach()
+
+include(CMakePackageConfigHelpers)
+set(package ${CMAKE_INSTALL_LIBDIR}/cmake/mxtc)
+write_basic_package_version_file(mxtcConfigVersion.cmake COMPATIBILITY SameMajorVersion)
+install(EXPORT libraries NAMESPACE mxtc:: DESTINATION ${package})
+install(EXPORT capi NAMESPACE mxtc:: DESTINATION ${package})
+install(FILES cmake/mxtcConfig.cmake cmake/dependencies.cmake
+              ${CMAKE_CURRENT_BINARY_DIR}/mxtcConfigVersion.cmake DESTINATION ${package})
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_CONTACT "The mxtc maintainers")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "verilator, g++, make")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "yosys, opensta, qflow-tech-osu018")
+include(CPack)
