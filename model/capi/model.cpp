@@ -5,8 +5,8 @@
 #include <cmath>
 
 #include "numerics/bits.h"
-#include "numerics/packing.h"
 #include "numerics/error.h"
+#include "numerics/packing.h"
 #include "verify/explain.h"
 
 namespace mxtc::capi {

@@ -40,6 +40,8 @@ void Common::report(const std::string& text, const Json& json) const {
   if (json_path != "-") write_file("-", text);
 }
 
-void warn(const std::string& message) { fmt::print(stderr, "mxtc: warning: {}\n", one_line(message)); }
+void warn(const std::string& message) {
+  fmt::print(stderr, "mxtc: warning: {}\n", one_line(message));
+}
 
 }  // namespace mxtc::cli

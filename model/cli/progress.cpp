@@ -21,7 +21,8 @@ void ProgressBar::update(double fraction, const std::string& label) {
   shown_ = true;
   constexpr int width = 30;
   const std::string done(static_cast<size_t>(std::clamp(fraction, 0.0, 1.0) * width), '#');
-  fmt::print(stderr, "\r[{:<{}}] {:3.0f}% {:.38}\033[K", done, width, 100 * fraction, one_line(label));
+  fmt::print(stderr, "\r[{:<{}}] {:3.0f}% {:.38}\033[K", done, width, 100 * fraction,
+             one_line(label));
 }
 
 void ProgressBar::clear() {

@@ -16,7 +16,8 @@ size_t count_letters(const std::string& utf8) {
 }  // namespace
 
 std::string one_line(std::string text) {
-  std::replace_if(text.begin(), text.end(), [](unsigned char byte) { return byte < ' '; }, ' ');
+  std::replace_if(
+      text.begin(), text.end(), [](unsigned char byte) { return byte < ' '; }, ' ');
   return text;
 }
 

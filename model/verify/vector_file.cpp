@@ -6,8 +6,8 @@
 
 #include "io/text.h"
 #include "numerics/bits.h"
-#include "numerics/packing.h"
 #include "numerics/error.h"
+#include "numerics/packing.h"
 #include "verify/hex.h"
 #include "verify/settings.h"
 
