@@ -139,5 +139,11 @@ TEST(RtlArray, GivesTheReferenceBitsInTheStatedCycles) {
                              "accumulator.fraction_bits=12", "array.rows=2", "array.columns=1"})});
 }
 
+TEST(RtlArray, TwoOfOneDesignEndInTheOrderOfTheirMaking) {
+  const Config config =
+      load_config("mxfp4", {"datapath.lanes=4", "array.rows=2", "array.columns=3"});
+  check_arrays(make_rtl_array, {config, config});
+}
+
 }  // namespace
 }  // namespace mxtc::test

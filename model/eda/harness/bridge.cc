@@ -63,7 +63,12 @@ struct Waves {
 
 struct Model {
   Model(MxtcWaveSink sink, void* receiver) : waves(harness, sink, receiver) {}
-  ~Model() { harness.final(); }
+  ~Model() {
+    make_current();
+    harness.final();
+  }
+  // Verilator finds the context through the thread, which may last have used another model's.
+  void make_current() { Verilated::threadContextp(&context); }
 
   Context context;
   Vharness harness{&context};
@@ -101,6 +106,7 @@ void* port(void* model, const char* name, size_t* bytes) {
 
 const char* evaluate(void* opaque, uint64_t picoseconds) {
   Model& model = *static_cast<Model*>(opaque);
+  model.make_current();
   try {
     model.harness.eval();
   } catch (const std::runtime_error& error) {
