@@ -64,16 +64,16 @@ TEST(Sample, IntervalsHoldTheFullResultAsOftenAsTheyClaim) {
         held += std::abs((part.*kind)->db - (full.*kind)->db) <= (part.*kind)->margin_db ? 1 : 0;
       }
     }
-    RecordProperty("held_of_300_with_" + std::to_string(activations.outliers.size()) + "_" +
-                       std::to_string(static_cast<int>(activations.distribution)),
-                   held);
+    std::cout << held << " of " << 3 * trials << " intervals held\n";
     EXPECT_NEAR(held / (3.0 * trials), 0.95, 0.045);
   }
 }
 
 TEST(EventCounts, EstimatesAreNearTheTrueCounts) {
   const Problem problem(with_a_massive_token());
-  const Gemm& gemm = problem.gemm;
+  // So narrow that swamping is common: a sample says little about a rare event.
+  const Gemm gemm(load_config("mxfp4", {"accumulator.mantissa_bits=1"}).design,
+                  problem.gemm.a_tensor(), problem.gemm.b_tensor());
   ReferenceDot dot(gemm.design());
   EventCounts truth;
   for (int64_t at = 0; at < gemm.m() * gemm.n(); ++at) {
@@ -87,7 +87,7 @@ TEST(EventCounts, EstimatesAreNearTheTrueCounts) {
       count_events(gemm, make_baseline(gemm, problem.x, problem.w, false).sample);
   EXPECT_TRUE(estimate.estimated);
   EXPECT_NEAR(estimate.zero_products / truth.zero_products, 1, 0.02);
-  EXPECT_NEAR(estimate.swamped_steps / truth.swamped_steps, 1, 0.2);
+  EXPECT_NEAR(estimate.swamped_steps / truth.swamped_steps, 1, 0.1);
 }
 
 }  // namespace
