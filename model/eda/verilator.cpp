@@ -49,9 +49,12 @@ Toolchain find_toolchain() {
        "-DVL_USER_FINISH", "-DVL_TIME_CONTEXT", "-I", include, "-I", include / "vltstd"}};
 }
 
+// Later Verilators mark a model's first header with this macro, and refuse a second model's.
 std::string includes(const Words& names) {
   std::string text;
-  for (const std::string& name : names) text += fmt::format("#include \"{}\"\n", name);
+  for (const std::string& name : names) {
+    text += fmt::format("#include \"{}\"\n#undef VL_PCH_INCLUDED\n", name);
+  }
   return text;
 }
 

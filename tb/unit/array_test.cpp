@@ -109,6 +109,7 @@ class ArrayBench : public sc_core::sc_module {
 
 void check_arrays(MakeArray make, const std::vector<Config>& configs) {
   std::vector<std::unique_ptr<ArrayBench>> benches;
+  benches.reserve(configs.size());
   for (const Config& config : configs) {
     benches.push_back(std::make_unique<ArrayBench>(sc_core::sc_gen_unique_name("bench"), make,
                                                    config, benches.size()));
