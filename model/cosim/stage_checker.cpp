@@ -23,17 +23,18 @@ std::string name_of(uint32_t special) {
   return names[special];
 }
 
+// These two have no branches, which random signs and zeros would defeat.
 uint32_t encode(const Product& product, int bias) {
   return std::abs(product.significand) | (product.exponent + bias) << exponent_shift |
-         (product.significand < 0 ? sign_bit : 0) | (product.significand == 0 ? zero_bit : 0) |
+         (static_cast<uint32_t>(int{product.significand}) & sign_bit) |
+         static_cast<uint32_t>(product.significand == 0) * zero_bit |
          static_cast<uint32_t>(product.special) << special_shift;
 }
 
 // A special has no number, and a zero no sign.
 uint32_t meaningful_bits(const Product& product) {
-  return product.special != Special::none ? 3U << special_shift
-         : product.significand == 0       ? ~sign_bit
-                                          : ~0U;
+  const uint32_t number = ~(static_cast<uint32_t>(product.significand == 0) * sign_bit);
+  return static_cast<uint32_t>(product.special == Special::none) * number | 3U << special_shift;
 }
 
 std::string describe(uint32_t probe) {

@@ -13,6 +13,13 @@ import sys
 
 from common import CORNERS, ELEMENTS, cosim, make_parser, overrides, presets, run_all
 
+# Designs that cannot take one branch of the rounder. Without E8M0 scales no step is large enough to overflow
+# FP32's exponent, and under the highest floor every sum is zero or overflows.
+NEVER_OVERFLOW = ["ada", "hopper", "fp8_e4m3", "fp8_e5m2", "nvfp4"]
+WAIVERS = dict.fromkeys(NEVER_OVERFLOW, "mxtc_float_rounder.sv:42 elsif") | {
+    "extreme_floor": "mxtc_float_rounder.sv:43 else"
+}
+
 
 def random_operands(draw: random.Random) -> tuple[dict[str, object], int]:
     """The settings, and the most lanes that share a scale."""
@@ -80,6 +87,7 @@ def main() -> int:
         line += "".join(f", {kind} {points['hit']}/{points['total']}" for kind, points in coverage.items())
         # Some bits are constants, so toggles are reported but not required.
         missed = [each for kind in ("functional", "line") for each in coverage.get(kind, {}).get("missed", [])]
+        missed = [each for each in missed if each != WAIVERS.get(name)]
         if missed:
             line += f"\n  not hit: {'; '.join(missed[:6])}\n  design: {shlex.join(designs[name])}"
         return not missed, line

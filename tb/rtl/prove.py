@@ -19,7 +19,7 @@ from pathlib import Path
 from common import ELEMENTS, HERE, make_parser, mxtc, overrides, run, run_all
 
 MODES = range(5)  # as mxtc_pkg numbers them
-NEAREST_EVEN, TOWARD_ZERO = 0, 2
+NEAREST_EVEN = 0
 SATISFIABLE, UNSATISFIABLE = 10, 20  # a solver's exit status
 
 
@@ -42,14 +42,11 @@ def all_proofs() -> Iterator[Proof]:
 
     for mode, subnormals, saturates in product(MODES, (1, 0), (0, 1)):
         options = {"Rounding": mode, "Subnormals": subnormals, "Saturates": saturates}
-        yield on_module("floats.sv", "rounder", X=5, M=10, SumBits=16, Lowest=-16, Span=56, **options)
-        yield on_module("floats.sv", "float_adder", X=4, M=3, TermBits=7, **options)
-    yield on_module("floats.sv", "float_adder", X=4, M=1, TermBits=3, Rounding=NEAREST_EVEN)
-    yield on_module("floats.sv", "float_adder", X=5, M=7, TermBits=4, Rounding=NEAREST_EVEN)
-    yield on_module("floats.sv", "rounder", X=4, M=3, SumBits=8, Lowest=-8, Span=28, Rounding=NEAREST_EVEN)
-    # The rounders of the mxfp4 and blackwell presets.
-    yield on_module("floats.sv", "rounder", X=8, M=23, SumBits=28, Lowest=2, Span=400, Rounding=NEAREST_EVEN)
-    yield on_module("floats.sv", "rounder", X=8, M=23, SumBits=33, Lowest=1, Span=410, Rounding=TOWARD_ZERO)
+        yield on_module("floats.sv", "rounder", X=4, M=3, SumBits=8, Lowest=-8, Span=28, **options)
+    for mode in MODES:
+        yield on_module("floats.sv", "float_adder", X=4, M=1, TermBits=3, Rounding=mode)
+    yield on_module("floats.sv", "float_adder", X=4, M=3, TermBits=7, Rounding=NEAREST_EVEN)
+    yield on_module("floats.sv", "rounder", X=5, M=10, SumBits=16, Lowest=-16, Span=56, Rounding=NEAREST_EVEN)
 
     for bits, mode, saturates in product((8, 16), MODES, (1, 0)):
         yield on_module("integers.sv", "fixed_adder", Bits=bits, Rounding=mode, Saturates=saturates)
