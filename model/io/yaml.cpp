@@ -187,7 +187,10 @@ void YamlNode::unknown_key(std::span<const std::string_view> legal_keys) const {
 
 YamlNode load_yaml(const Path& path) { return parse_yaml(read_text_file(path), path.string()); }
 
-YamlNode parse_yaml(const std::string& text, const std::string& source, bool numbered) {
+YamlNode parse_yaml(const std::string& given, const std::string& source, bool numbered) {
+  std::string text = given;
+  // yaml-cpp does not end a line at a lone CR, so a first comment would swallow the whole file.
+  if (text.find('\n') == std::string::npos) std::replace(text.begin(), text.end(), '\r', '\n');
   TreeBuilder builder(source, numbered);
   try {
     YamlNode root;

@@ -30,12 +30,13 @@ def test_links_in_the_manual_lead_somewhere():
                 assert anchor in [re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles], page.name
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/configuration.md", "docs/running.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/configuration.md", "docs/running.md", "docs/exploring.md"])
 def test_the_manuals_commands_run(mxtc, page):
     Path("traces").symlink_to(ROOT / "traces")
     commands = re.findall(r"^(?:mxtc|scripts/run) (\w.*)", (ROOT / page).read_text(), re.MULTILINE)
     assert commands
-    for command in commands:
+    # The study on a captured model needs PyTorch and a download.
+    for command in (each for each in commands if not re.search("captured|rtl_out", each)):
         mxtc(*shlex.split(command, comments=True))
 
 

@@ -55,6 +55,7 @@ TEST(Config, AFormatsFieldsCanBeSetSingly) {
 }
 
 TEST(Config, ReadsFilesAsPeopleSaveThem) {
+  EXPECT_EQ(parse_config("# mine\rdatapath:\r  lanes: 8\r").design.datapath.lanes, 8);
   EXPECT_EQ(parse_config("\xEF\xBB\xBF---\r\nbase: Hopper \r\n\r\ndatapath:\r\n  lanes: '16'\r\n"
                          "array:\r\naccumulator: {subnormals: No}\r\n"),
             load_config("hopper", {"datapath.lanes=16", "accumulator.subnormals=false"}));
