@@ -1,42 +1,48 @@
 # Written by `mxtc refit`. docs/cost.md explains each entry.
 library: "osu018_stdcells"
 nand2_area: 24
-leakage_nw_per_ge: 0.04217
+leakage_nw_per_ge: 0.04252
 
 parts:
-  clock_pin: {area_ge: 0, energy_pj: 0.2062}
-  register_bit: {area_ge: 6.877, energy_pj: 0.5465}
-  gate: {area_ge: 1.152, energy_pj: 0.2026}
-  inversion: {area_ge: 0, energy_pj: 0.03125}
-  multiplexer: {area_ge: 3.393, energy_pj: 0.09972}
-  partial_product: {area_ge: 8.223, energy_pj: 0.5209}
-  product_shift: {area_ge: 2.276, energy_pj: 0.1758}
-  aligning_shift: {area_ge: 1.451, energy_pj: 0.04677}
-  accumulator_shift: {area_ge: 1.7, energy_pj: 0}
-  normalizing_shift: {area_ge: 1.083, energy_pj: 0.1052}
-  full_adder: {area_ge: 5.357, energy_pj: 0.5447}
-  carry_adder: {area_ge: 11.36, energy_pj: 0.6702}
-  incrementer: {area_ge: 0, energy_pj: 0}
-  exponent_adder: {area_ge: 3.51, energy_pj: 0}
-  e8m0_scales: {area_ge: 71.85, energy_pj: 7.266}
-  e4m3_scales: {area_ge: 73.1, energy_pj: 29.39}
-  pipeline_control: {area_ge: 23.42, energy_pj: 0.6318}
-  sequencer: {area_ge: 1424, energy_pj: 33.76}
+  clock_pin: {area_ge: 0, energy_pj: 0.2107}
+  register_bit: {area_ge: 5.986, energy_pj: 0.1573}
+  gate: {area_ge: 1.492, energy_pj: 0.1027}
+  inversion: {area_ge: 0, energy_pj: 0.2891}
+  multiplexer: {area_ge: 1.317, energy_pj: 0}
+  element_decoder: {area_ge: 5.09, energy_pj: 1.708}
+  product_gate: {area_ge: 0, energy_pj: 0.2292}
+  partial_product: {area_ge: 8.363, energy_pj: 0.06221}
+  product_shift: {area_ge: 1.956, energy_pj: 0.05697}
+  aligning_shift: {area_ge: 1.483, energy_pj: 0.1116}
+  accumulator_shift: {area_ge: 2.753, energy_pj: 0.06852}
+  normalizing_shift: {area_ge: 1.417, energy_pj: 0.1865}
+  full_adder: {area_ge: 6.148, energy_pj: 0.5337}
+  carry_adder: {area_ge: 8.335, energy_pj: 0}
+  carry_select: {area_ge: 0, energy_pj: 0.2206}
+  incrementer: {area_ge: 0.8901, energy_pj: 0.1726}
+  negation: {area_ge: 0.6753, energy_pj: 0.7452}
+  exponent_adder: {area_ge: 5.204, energy_pj: 0.6307}
+  e8m0_scales: {area_ge: 69.04, energy_pj: 0}
+  e4m3_scales: {area_ge: 98.53, energy_pj: 61.11}
+  pipeline_control: {area_ge: 24.23, energy_pj: 0.487}
+  sequencer: {area_ge: 1416, energy_pj: 32.78}
 
 delay_ns:
-  flip_flop: 1.526
-  gate: 0.2036
-  multiplier: 0.5511
-  shifter: 0.01792
-  normalizer: 0.04232
-  full_adder: 0.2567
-  carry: 0.3114
-  ripple: 0.0897
-  largest: 0
-  feedback: 0
-  rounder: 0
-  handshake: 0.1836
-  sequencer: 4.022
+  flip_flop: 1.319
+  gate: 0.1293
+  multiplier: 0.328
+  shifter: 0.102
+  normalizer: 0.03662
+  full_adder: 0.1186
+  carry: 0.5927
+  ripple: 0.06024
+  second_carry: 0.7782
+  negation: 0.09201
+  largest: 0.04005
+  feedback: 0.8659
+  rounder: 4.208
+  handshake: 0.2422
+  sequencer: 3.953
 
 # Not fitted: set these for your own memories.
 memory:

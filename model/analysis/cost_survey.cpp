@@ -7,6 +7,19 @@
 namespace mxtc {
 namespace {
 
+// The usual presets, and the wide structures that the limits on effort keep out of the random ones.
+constexpr auto anchors = std::to_array<const char*>({
+    "base: mxfp4",
+    "base: nvfp4",
+    "base: blackwell",
+    "{base: hopper_promoted, datapath: {lanes: 4}}",
+    "{base: nvfp4, datapath: {lanes: 4}, accumulator: {kind: exact, promote_every: 16}}",
+    "{datapath: {lanes: 4}, accumulator: {kind: exact}}",
+    "{operands: {format: {block: 8}}, datapath: {lanes: 16}}",
+    "{operands: {format: {block: 8}}, datapath: {lanes: 16}, "
+    "accumulator: {kind: fixed, bits: 32, fraction_bits: 16}}",
+});
+
 template <class T>
 const T& any_of(Random& random, std::span<const T> choices) {
   return choices[random.between(0, static_cast<int>(choices.size()) - 1)];
@@ -85,29 +98,27 @@ SurveyDesign core_of(Config config, Grid grid) {
 
 std::vector<SurveyDesign> fitting_designs(int count) {
   std::vector<SurveyDesign> designs;
-  for (const char* preset : {"mxfp4", "nvfp4", "mxint8", "mxfp8_e4m3", "hopper", "blackwell"}) {
-    designs.push_back({load_config(preset)});
-  }
+  for (const char* yaml : anchors) designs.push_back({parse_config(yaml)});
   const std::vector<std::string> small = {"datapath.lanes=4", "accumulator.mantissa_bits=7"};
   designs.push_back(core_of(load_config("mxfp4", small), {1, 1}));
   designs.push_back(core_of(load_config("ada", small), {2, 1}));
   designs.push_back(core_of(load_config("mxint8", small), {2, 2}));
   Random random(0);
   for (int i = 0; i < count; ++i) {
-    designs.push_back({i % 8 == 7 ? random_config(random, {16, 32, 64}, 4000)
-                                  : random_config(random, {1, 2, 4, 4, 8, 8, 16, 32}, 1200)});
+    designs.push_back({i % 8 == 7 ? random_config(random, {8, 16, 32, 64}, 3000)
+                                  : random_config(random, {1, 2, 4, 4, 8, 8, 16, 32}, 900)});
   }
   return designs;
 }
 
-std::vector<SurveyDesign> checking_designs(int count, uint64_t seed) {
+std::vector<SurveyDesign> checking_designs(int count, uint64_t seed, bool large) {
   std::vector<SurveyDesign> designs;
   Random random(~seed);
   for (int i = 0; i < count; ++i) {
-    designs.push_back({random_config(random, {2, 4, 8, 16, 16, 32, 32, 64}, 3000)});
-    if (i % 8 == 7) {
+    designs.push_back({random_config(random, {2, 4, 8, 16, 16, 32, 32, 64}, large ? 6000 : 900)});
+    if (i % 10 == 9) {
       const Grid grid = random.pick<Grid>({{1, 2}, {2, 2}, {2, 3}, {3, 1}});
-      designs.push_back(core_of(random_config(random, {4, 8, 16}, 500), grid));
+      designs.push_back(core_of(random_config(random, {2, 4, 8, 16}, large ? 900 : 260), grid));
     }
   }
   return designs;

@@ -9,6 +9,10 @@ namespace mxtc {
 struct SurveyDesign {
   Config config;
   bool is_core = false;  // or else the dot unit alone
+
+  std::optional<Grid> core() const {
+    return is_core ? std::optional(Grid{config.array.rows, config.array.columns}) : std::nullopt;
+  }
 };
 
 // Some presets and small cores, then `count` random dot units. Most of these have few lanes, which
@@ -16,7 +20,8 @@ struct SurveyDesign {
 // shorter one.
 std::vector<SurveyDesign> fitting_designs(int count);
 
-// `count` random dot units of up to 64 lanes, and a small core for every eight.
-std::vector<SurveyDesign> checking_designs(int count, uint64_t seed);
+// `count` random dot units of up to about 15,000 GE, or 100,000 if `large`, and a small core for
+// every ten.
+std::vector<SurveyDesign> checking_designs(int count, uint64_t seed, bool large = false);
 
 }  // namespace mxtc

@@ -16,6 +16,9 @@ std::unique_ptr<Command> make_rtl_command();
 std::unique_ptr<Command> make_run_command();
 std::unique_ptr<Command> make_sweep_command();
 std::unique_ptr<Command> make_cosim_command();
+std::unique_ptr<Command> make_cost_command();
+std::unique_ptr<Command> make_synth_command();
+std::unique_ptr<Command> make_refit_command();
 std::unique_ptr<Command> make_config_command();
 std::unique_ptr<Command> make_explain_command();
 std::unique_ptr<Command> make_vectors_command();
@@ -36,6 +39,9 @@ inline constexpr auto commands = std::to_array<CommandEntry>({
     {"inspect", "List a file's tensors, with their shapes and formats", make_inspect_command},
     {"rtl", "Export the configuration's SystemVerilog", make_rtl_command},
     {"cosim", "Compare the SystemC model with the RTL, cycle by cycle", make_cosim_command},
+    {"cost", "Estimate area, delay and energy, at once", make_cost_command},
+    {"synth", "Measure them with Yosys, OpenSTA and gate-level simulation", make_synth_command},
+    {"refit", "Fit the estimates to a cell library, or check them", make_refit_command},
     {"config", "Print the resolved configuration and its derived widths", make_config_command},
     {"explain", "Show one output of a GEMM, step by step and stage by stage", make_explain_command},
     {"vectors", "Write test vectors for your own dot unit", make_vectors_command},

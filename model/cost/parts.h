@@ -12,6 +12,8 @@ enum class Part : uint8_t {
   gate,
   inversion,  // an XOR gate
   multiplexer,
+  element_decoder,
+  product_gate,
   partial_product,
   product_shift,  // a multiplexer in each of these four kinds of shifter
   aligning_shift,
@@ -19,7 +21,9 @@ enum class Part : uint8_t {
   normalizing_shift,
   full_adder,  // in a compressor or a counter
   carry_adder,
+  carry_select,  // what a wide adder has besides
   incrementer,
+  negation,
   exponent_adder,  // a narrow adder, often of a constant
   e8m0_scales,
   e4m3_scales,
@@ -27,11 +31,15 @@ enum class Part : uint8_t {
   sequencer,
 };
 
-constexpr auto part_names = std::to_array<std::string_view>(
-    {"clock_pin", "register_bit", "gate", "inversion", "multiplexer", "partial_product",
-     "product_shift", "aligning_shift", "accumulator_shift", "normalizing_shift", "full_adder",
-     "carry_adder", "incrementer", "exponent_adder", "e8m0_scales", "e4m3_scales",
-     "pipeline_control", "sequencer"});
+constexpr auto part_names =
+    std::to_array<std::string_view>({"clock_pin",      "register_bit",      "gate",
+                                     "inversion",      "multiplexer",       "element_decoder",
+                                     "product_gate",   "partial_product",   "product_shift",
+                                     "aligning_shift", "accumulator_shift", "normalizing_shift",
+                                     "full_adder",     "carry_adder",       "carry_select",
+                                     "incrementer",    "negation",          "exponent_adder",
+                                     "e8m0_scales",    "e4m3_scales",       "pipeline_control",
+                                     "sequencer"});
 
 using ByPart = KeyedArray<Part, double, part_names.size()>;
 
@@ -45,6 +53,8 @@ enum class Level : uint8_t {
   full_adder,
   carry,
   ripple,
+  second_carry,
+  negation,
   largest,
   feedback,
   rounder,
@@ -54,7 +64,7 @@ enum class Level : uint8_t {
 
 constexpr auto level_names = std::to_array<std::string_view>(
     {"flip_flop", "gate", "multiplier", "shifter", "normalizer", "full_adder", "carry", "ripple",
-     "largest", "feedback", "rounder", "handshake", "sequencer"});
+     "second_carry", "negation", "largest", "feedback", "rounder", "handshake", "sequencer"});
 
 using ByLevel = KeyedArray<Level, double, level_names.size()>;
 

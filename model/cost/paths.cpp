@@ -19,10 +19,13 @@ class PathBuilder {
   }
   PathBuilder& gates(double count) { return add(Level::gate, count); }
   PathBuilder& adder(int bits) {
-    return add(Level::carry, std::log2(bits)).add(Level::ripple, bits);
+    // A wide one ripples through a chunk, and then from chunk to chunk.
+    const int chunk = bits <= 32 ? bits : bits <= 256 ? 16 : 32;
+    return add(Level::carry, std::log2(bits)).add(Level::ripple, chunk + (bits - 1) / chunk);
   }
   // It follows the carry of the adder before it.
   PathBuilder& incrementer(int bits) { return gates(std::log2(bits)); }
+  PathBuilder& negation(int bits) { return add(Level::negation, bits); }
   PathBuilder& multiplier(int a_bits, int b_bits) {
     return add(Level::multiplier, std::log2(std::max((a_bits - 1) * (b_bits - 1), 1)));
   }
@@ -50,7 +53,7 @@ class PathLister {
     if (design.promotes()) {
       const bool floating = design.accumulator.kind == AccumulatorKind::floating;
       PathBuilder term(Stage::accumulator);
-      if (!floating) term.adder(w_.accumulator_bits);
+      if (!floating) term.negation(w_.accumulator_bits);
       float_adder(term, floating ? design.accumulator.mantissa_bits + 1 : w_.accumulator_bits, {});
     }
     // A stall passes back through every register's control.
@@ -87,7 +90,7 @@ class PathLister {
   // To the alignment exponent.
   PathBuilder alignment(Stage stage) const {
     PathBuilder path(stage);
-    if (design_.aligns_accumulator()) path.add(Level::feedback, 1).adder(w_.exponent_bits);
+    if (design_.aligns_accumulator()) path.add(Level::feedback, 1);
     return path;
   }
 
@@ -97,7 +100,7 @@ class PathLister {
       paths_.push_back(path.compressor(w_.terms, w_.tree_rows));
     };
     PathBuilder magnitude(Stage::adder_tree);
-    if (!w_.product_terms) magnitude.incrementer(w_.term_bits);
+    if (!w_.product_terms) magnitude.negation(w_.term_bits);
     if (design_.a.scale == ScaleType::e4m3)
       magnitude.multiplier(w_.term_bits, w_.scale_significand_bits);
     finish(magnitude);
@@ -106,36 +109,29 @@ class PathLister {
     finish(distance);
   }
 
-  void float_rounder(const Accumulator& format, int sum_bits) {
-    PathBuilder path(Stage::accumulator);
-    path.add(Level::rounder, 1).normalizer(sum_bits);
-    if (format.rounding != Rounding::toward_zero) path.incrementer(format.mantissa_bits + 1);
-    paths_.push_back(path);
-  }
-
   void float_adder(PathBuilder term, int term_bits, const Accumulator& format) {
     const int bits = std::max(term_bits, format.mantissa_bits + 1);
     paths_.push_back(term.normalizer(term_bits).incrementer(w_.exponent_bits));
     paths_.push_back(PathBuilder(Stage::accumulator)
-                         .add(Level::feedback, 1)
                          .adder(w_.exponent_bits)
                          .incrementer(w_.exponent_bits)
                          .shifter(bits));
-    paths_.push_back(PathBuilder(Stage::accumulator).adder(bits + 4).incrementer(bits + 4));
-    float_rounder(format, bits + 4);
+    paths_.push_back(PathBuilder(Stage::accumulator).adder(bits + 4).gates(2));
+    paths_.push_back(PathBuilder(Stage::accumulator).adder(w_.exponent_bits).normalizer(bits + 4));
   }
 
   void accumulator() {
     const Accumulator& format = design_.accumulator;
     PathBuilder sum(Stage::accumulator);
-    if (w_.tree_registers == 2) sum.compressor(w_.tree_rows, 2).adder(w_.tree_bits);
+    if (w_.tree_registers == 2) sum.compressor(w_.tree_rows + 1, 2).adder(w_.tree_bits);
     if (design_.aligns_accumulator()) {
-      paths_.push_back(
-          alignment(Stage::accumulator).adder(w_.exponent_bits).shifter(w_.tree_fraction_bits + 1));
-      paths_.push_back(sum.incrementer(w_.sum_bits).incrementer(w_.sum_bits));
-      float_rounder(format, w_.sum_bits);
+      paths_.push_back(sum);
+      PathBuilder store(Stage::accumulator);
+      store.add(Level::rounder, 1).normalizer(w_.sum_bits);
+      if (format.rounding != Rounding::toward_zero) store.incrementer(format.mantissa_bits + 1);
+      paths_.push_back(store);
     } else if (format.kind == AccumulatorKind::floating) {
-      float_adder(sum.incrementer(w_.tree_bits), w_.tree_bits - 1, format);
+      float_adder(sum.negation(w_.tree_bits), w_.tree_bits - 1, format);
     } else {
       const int bits = w_.accumulator_bits;
       if (w_.lowest_exponent != w_.highest_exponent) {
@@ -144,9 +140,8 @@ class PathLister {
       }
       paths_.push_back(sum);
       PathBuilder add(Stage::accumulator);
-      add.add(Level::feedback, 1).adder(bits);
-      if (format.kind == AccumulatorKind::fixed && format.rounding != Rounding::down)
-        add.incrementer(bits);
+      add.adder(bits);
+      if (needs_sign(format.rounding)) add.add(Level::second_carry, std::log2(bits));
       paths_.push_back(add);
     }
   }

@@ -17,11 +17,28 @@ double signed_rate(double sign, double bits, int width) {
   return sign + std::max(1 - 2 * sign, 0.0) * std::min(bits / width, 0.5);
 }
 
+// A fixed accumulator that wraps never looks at the bits above its own, unless it needs the sum's
+// sign to round. When the sum lies at a fixed place, synthesis removes the logic of those bits.
+Widths live_widths(const Design& design) {
+  Widths widths = derive_widths(design);
+  const Accumulator& format = design.accumulator;
+  if (format.kind != AccumulatorKind::fixed || format.overflow != Overflow::wrap ||
+      needs_sign(format.rounding) || widths.lowest_exponent != widths.highest_exponent) {
+    return widths;
+  }
+  const int low = widths.lowest_exponent - widths.tree_fraction_bits + format.fraction_bits;
+  const int live = std::max(format.bits - low, ceil_log2(widths.term_lanes) + 2);
+  widths.tree_bits = std::min(widths.tree_bits, live);
+  widths.aligned_bits = std::min(widths.aligned_bits, live);
+  if (widths.tree_registers == 1) widths.term_bits = widths.tree_bits - 1;
+  return widths;
+}
+
 // Each function counts the module of rtl/ that has its name.
 class PartCounter {
  public:
   PartCounter(const Design& design, std::optional<Grid> core, const Activity& activity)
-      : design_(design), w_(derive_widths(design)), grid_(core.value_or(Grid{})), seen_(activity) {
+      : design_(design), w_(live_widths(design)), grid_(core.value_or(Grid{})), seen_(activity) {
     stage_ = Stage::scale_decoder;
     scale_decoder();
     stage_ = Stage::multiplier_array;
@@ -50,7 +67,7 @@ class PartCounter {
   }
 
   void multiplier(double count, int a_bits, int b_bits, double rate) {
-    add(Part::gate, count * a_bits * b_bits, rate);
+    add(Part::product_gate, count * a_bits * b_bits, rate);
     add(Part::partial_product, count * (a_bits - 1) * (b_bits - 1), rate);
   }
 
@@ -61,10 +78,10 @@ class PartCounter {
 
   void element_decoder(ElementType type, double count) {
     if (type.is_integer()) {
-      add(Part::incrementer, count * type.bits(), seen_.elements);
+      add(Part::negation, count * (type.bits() - 1), seen_.elements);
     } else {
-      add(Part::gate, count * (code_table(type).has_specials ? 8 : type.exponent_bits - 1),
-          seen_.elements);
+      add(Part::element_decoder,
+          count * (type.exponent_bits - (code_table(type).has_specials ? 0 : 1)), seen_.elements);
     }
   }
 
@@ -93,17 +110,23 @@ class PartCounter {
     if (rows > 2) add(Part::full_adder, count * (rows - 2) * bits, rate);
   }
 
-  // The adders that end a sum of `rows` rows, and make up for their signs.
-  void final_adder(double count, int rows, int bits, double rate) {
-    add(rows > 1 ? Part::carry_adder : Part::incrementer, count * bits, rate);
-    if (rows > 1) add(Part::incrementer, count * bits, rate);
+  // Past 32 bits, it selects between two results for each chunk.
+  void adder(double count, int bits, double rate) {
+    add(Part::carry_adder, count * bits, rate);
+    if (bits > 32) add(Part::carry_select, count * (bits - 16), rate);
+  }
+
+  // Adds `rows` rows, and the correction for their signs.
+  void row_adder(double count, int rows, int bits, double rate) {
+    add(Part::incrementer, count * bits, rate);
+    if (rows > 1) adder(count, bits, rate);
   }
 
   void group_sums() {
     const double rate = signed_rate(seen_.product_signs, seen_.product_bits, product_bits_);
     compressor(w_.terms, w_.term_lanes, product_bits_, rate);
     add(Part::full_adder, lanes_ - w_.terms, seen_.product_signs);
-    final_adder(w_.terms, w_.term_lanes, w_.term_bits + 1, rate);
+    row_adder(w_.terms, w_.term_lanes, w_.term_bits + 1, rate);
   }
 
   void align_exponent() {
@@ -126,24 +149,33 @@ class PartCounter {
     const int scaled_bits = w_.term_bits + (e4m3_scales_ ? w_.scale_significand_bits : 0);
     const double rate =
         signed_rate(term_signs(), seen_.product_bits * (e4m3_scales_ ? 2 : 1), w_.aligned_bits);
-    if (!w_.product_terms) add(Part::incrementer, w_.terms * w_.term_bits, term_rate);
+    if (!w_.product_terms) add(Part::negation, w_.terms * w_.term_bits, term_rate);
     if (e4m3_scales_)
       multiplier(w_.terms, w_.term_bits, w_.scale_significand_bits, seen_.product_significands);
     if (aligns_ || w_.terms > 1) {
       add(Part::exponent_adder, blocks_ * (aligns_ ? w_.exponent_bits : w_.scale_exponent_bits),
           seen_.scales);
       if (w_.product_terms)
-        add(Part::exponent_adder, w_.terms * (w_.product_exponent_bits + 2), seen_.elements);
+        add(Part::exponent_adder, w_.terms * (w_.product_exponent_bits + 3), seen_.elements);
       aligner(w_.terms, scaled_bits, w_.aligned_bits, rate);
     } else {
       add(Part::inversion, scaled_bits, rate);
     }
     const int counters = aligns_ && design_.datapath.align_rounding == Rounding::down ? 2 : 1;
     add(Part::full_adder, counters * (w_.terms - 1), term_signs());
-    compressor(1, w_.terms - w_.tree_rows + 2, w_.aligned_bits, rate);
+    const int rows = w_.terms + (design_.aligns_accumulator() ? 1 : 0);
+    compressor(1, rows - w_.tree_rows + 2, w_.aligned_bits, rate);
     registers(w_.tree_rows * w_.aligned_bits + counters * bit_length(w_.terms), rate);
     if (has_exponent_) registers(w_.exponent_bits, seen_.scales);
     registers(1, 0);
+  }
+
+  void accumulator_term() {
+    const double rate = seen_.accumulator;
+    add(Part::multiplexer, inner_bits_ + w_.exponent_bits, rate);
+    add(Part::gate, inner_bits_, rate);
+    add(Part::exponent_adder, (1 + blocks_) * w_.exponent_bits, rate);
+    aligner(1, design_.accumulator.mantissa_bits + 1, w_.tree_fraction_bits + 1, rate);
   }
 
   void adder_tree() {
@@ -156,20 +188,30 @@ class PartCounter {
     if (has_specials) add(Part::gate, lanes_, 0);
     if (!w_.product_terms) group_sums();
     if (aligns_) align_exponent();
-    registers(w_.terms * (w_.term_bits + 1), term_rate);
+    registers(w_.terms * (w_.term_bits + 1) - dropped_low_bits(), term_rate);
     registers(1, 0);
     if (w_.product_terms) registers(w_.terms * w_.product_exponent_bits, seen_.elements);
     if (has_exponent_) {
       registers(w_.exponent_bits, seen_.scales);
       add(Part::exponent_adder, w_.exponent_bits, seen_.scales);
     }
-    if (design_.aligns_accumulator())
-      add(Part::exponent_adder, 2 * w_.exponent_bits, seen_.accumulator);
+    if (design_.aligns_accumulator()) accumulator_term();
     if (w_.tree_registers == 1) return;
     if (e4m3_scales_) registers(blocks_ * w_.scale_significand_bits, seen_.scales);
     if (design_.a.has_scales() && (aligns_ || blocks_ > 1))
       registers(blocks_ * w_.scale_exponent_bits, seen_.scales);
     term_adder(term_rate);
+  }
+
+  // Rounding down ignores what lies below a fixed accumulator, so a sum at a fixed place leaves
+  // those bits out of its register.
+  int dropped_low_bits() const {
+    const Accumulator& format = design_.accumulator;
+    if (format.kind != AccumulatorKind::fixed || format.rounding != Rounding::down ||
+        has_exponent_ || w_.tree_registers != 1)
+      return 0;
+    return std::clamp(w_.tree_fraction_bits - w_.lowest_exponent - format.fraction_bits, 0,
+                      w_.term_bits);
   }
 
   double term_signs() const { return w_.terms == 1 ? seen_.sum_sign : seen_.product_signs; }
@@ -204,31 +246,27 @@ class PartCounter {
     add(Part::multiplexer, 2 * std::min(term_bits, precision), sparse);
     add(Part::gate, 2 * std::abs(term_bits - precision) + 3 * bits + precision, sparse);
     add(Part::accumulator_shift, (bits + 2) * ceil_log2(bits + 3), sparse);
-    add(Part::inversion, 2 * (bits + 4), dense);
-    add(Part::carry_adder, bits + 4, dense);
+    add(Part::inversion, bits + 4, dense);
+    adder(1, bits + 4, dense);
     add(Part::incrementer, bits + 4, dense);
+    add(Part::multiplexer, bits + 4, dense);
     registers(3 * bits + 7, sparse);
+    registers(precision + 2, rate);
     add(Part::exponent_adder, 4 * w_.exponent_bits, rate);
-    registers(3 * w_.exponent_bits + 10, rate / 2);
+    registers(4 * w_.exponent_bits + 13, rate / 2);
     float_rounder(format, bits + 4, 0, toggling, rate);
   }
 
-  void aligned_adder(double sum_rate) {
+  void float_store(double sum_rate) {
     const Accumulator& format = design_.accumulator;
-    const int row_bits = w_.tree_fraction_bits + 1;
     const double rate = seen_.accumulator;
     const int shortfall =
         2 - w_.lowest_exponent - w_.exponent_bias - w_.sum_bits + w_.tree_fraction_bits;
-    add(Part::gate, format.layout().bits(), rate);
-    add(Part::exponent_adder, w_.exponent_bits, rate);
-    aligner(1, format.mantissa_bits + 1, row_bits, rate);
-    registers(row_bits, rate);
-    add(Part::carry_adder, w_.sum_bits, sum_rate);
-    add(Part::incrementer, w_.sum_bits, sum_rate);
-    add(Part::inversion, w_.sum_bits, sum_rate);
     const double toggling = std::max(seen_.sum_bits, rate * format.mantissa_bits);
+    registers(w_.tree_bits, sum_rate);
+    add(Part::negation, w_.sum_bits, sum_rate);
     registers(w_.sum_bits, std::min(toggling / w_.sum_bits, 0.5));
-    registers(w_.exponent_bits + 6, rate / 2);
+    registers(2 * w_.exponent_bits + 5, rate / 2);
     float_rounder(format, w_.sum_bits, std::clamp(shortfall, 0, format.mantissa_bits + 2), toggling,
                   rate);
   }
@@ -247,14 +285,14 @@ class PartCounter {
           shifter_size(w_.tree_bits, saturates ? wide : bits + 2, bit_length(wide)), term_rate);
       if (rounds) add(Part::gate, 3 * w_.tree_bits, term_rate);
       registers(bits + 4, term_rate);
-      add(Part::carry_adder, bits, term_rate);
+      adder(1, bits, term_rate);
     } else {
       // The term lies at a fixed place: below it there is nothing to add, and above it only a sign.
       const int low = w_.lowest_exponent - w_.tree_fraction_bits + w_.accumulator_fraction_bits;
       const int overlap = std::max(std::min(low + w_.tree_bits, bits) - std::max(low, 0), 0);
       registers(overlap + 3, term_rate);
-      add(Part::carry_adder, std::clamp(bits - low, 0, bits), term_rate);
-      add(Part::gate, w_.tree_bits - overlap, term_rate);
+      adder(1, std::clamp(bits - low, 0, bits), term_rate);
+      if (rounds || saturates) add(Part::gate, w_.tree_bits - overlap, term_rate);
     }
     if (rounds) add(Part::incrementer, bits, seen_.accumulator);
     add(Part::gate, saturates ? 2 * bits + w_.tree_bits : bits, seen_.accumulator);
@@ -267,29 +305,26 @@ class PartCounter {
     const int period =
         std::min(design_.accumulator.promote_every / design_.datapath.lanes, steps_per_pass);
     const double rate = seen_.accumulator / period;
-    registers(4 * inner_bits_, period == 1 ? 0 : seen_.accumulator);
-    registers(fp32.bits() * (w_.interleave - 3) + w_.registers - 4, seen_.outer_sum);
+    registers(5 * inner_bits_, period == 1 ? 0 : seen_.accumulator);
+    registers(fp32.bits() * (w_.interleave - 4) + w_.registers - 5, seen_.outer_sum);
     add(Part::gate, 2 * inner_bits_, seen_.accumulator);
-    if (!floating) {
-      add(Part::incrementer, term_bits, rate);
-      add(Part::inversion, term_bits, rate);
-    }
+    if (!floating) add(Part::negation, term_bits, rate);
     float_adder({}, term_bits, rate * std::min(term_bits, 32), rate, seen_.outer_sum);
   }
 
   void accumulator() {
     const double sum_rate = signed_rate(seen_.sum_sign, seen_.sum_bits, w_.tree_bits);
-    add(Part::multiplexer, w_.state_bits, seen_.accumulator);
+    add(Part::multiplexer, w_.state_bits - (design_.aligns_accumulator() ? inner_bits_ : 0),
+        seen_.accumulator);
     // The adder tree ends after its last register, so its last adders feed this stage's first.
     if (w_.tree_registers == 2) {
       compressor(1, w_.tree_rows, w_.aligned_bits, sum_rate);
-      final_adder(1, w_.tree_rows, w_.tree_bits, sum_rate);
+      row_adder(1, w_.tree_rows, w_.tree_bits, sum_rate);
     }
     if (design_.aligns_accumulator()) {
-      aligned_adder(sum_rate);
+      float_store(sum_rate);
     } else if (design_.accumulator.kind == AccumulatorKind::floating) {
-      add(Part::incrementer, w_.tree_bits, sum_rate);
-      add(Part::inversion, w_.tree_bits, sum_rate);
+      add(Part::negation, w_.tree_bits, sum_rate);
       float_adder(design_.accumulator, w_.tree_bits - 1, seen_.sum_bits, seen_.sum_sign,
                   seen_.accumulator);
     } else {

@@ -13,6 +13,11 @@ constexpr int significand_bits(ElementType type) {
   return type.fraction_bits + (type.is_integer() ? 2 : 1);
 }
 
+// Whether a two's complement sum cannot be rounded until its sign is known.
+constexpr bool needs_sign(Rounding mode) {
+  return mode == Rounding::toward_zero || mode == Rounding::nearest_away;
+}
+
 struct PartCounts {
   ByStage<ByPart> sizes{};
   ByStage<ByPart> switching_per_mac{};  // each part's size, times the activity that it sees

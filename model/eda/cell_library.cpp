@@ -261,7 +261,10 @@ CellLibrary read_cell_library(const Path& path) {
     throw ToolError("{} is missing; install qflow-tech-osu018, or give another with --liberty",
                     path.string());
   }
-  std::string text = read_text_file(path);
+  return parse_cell_library(read_text_file(path), path);
+}
+
+CellLibrary parse_cell_library(std::string text, const Path& path) {
   CellLibrary library = Reader(parse_liberty(text, path.string()), path).read();
   library.text = std::move(text);
   return library;

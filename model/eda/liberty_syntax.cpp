@@ -15,6 +15,7 @@ class Parser {
   Parser(std::string_view text, const std::string& source) : rest_(text), source_(source) {}
 
   LibertyNode library() {
+    if (rest_.starts_with("\xEF\xBB\xBF")) advance(3);
     skip_blanks();
     if (!rest_.starts_with("library")) {
       throw InputError(

@@ -134,6 +134,7 @@ Synthesized synthesize(const Sources& sources, const std::string& top, const Cel
     for (const SourceFile& file : *files) inputs.push_back(file.text);
   }
   const Path entry = cached_build("netlist", inputs, [&](const Path& folder, const Path& log) {
+    fmt::print(stderr, "mxtc: synthesizing {}, at about a second for 1,000 gates\n", top);
     run_flow(sources, scripts, top, folder, log);
   });
 
