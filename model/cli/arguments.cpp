@@ -29,6 +29,7 @@ void declare_common(CLI::App& app, Common& common) {
 
 void require_known_command(std::string_view word) {
   std::vector<std::string_view> names;
+  names.reserve(commands.size());
   for (const CommandEntry& entry : commands) names.emplace_back(entry.name);
   if (!word.starts_with('-') && std::find(names.begin(), names.end(), word) == names.end()) {
     throw InputError("unknown command '{}'; the nearest is '{}'", word, nearest_word(word, names));

@@ -28,8 +28,7 @@ int read_power_of_two(const YamlNode& node, int low, int high, std::string_view 
 }
 
 // `field` is a lambda that gives a reference into a Config, const or not.
-#define MXTC_FIELD(member) \
-  [](auto& config) -> auto& { return config.member; }
+#define MXTC_FIELD(member) ([](auto& config) -> auto& { return config.member; })
 
 template <class Field>
 Key integer_key(std::string_view path, Field field, int64_t low, int64_t high,

@@ -47,6 +47,7 @@ class Sweeper {
   SweepResult run(const std::vector<SweepPoint>& points) {
     result_.criteria = options_.criteria;
     std::vector<PointResult*> all;
+    all.reserve(points.size());
     result_.points.reserve(points.size());
     for (const SweepPoint& point : points) {
       all.push_back(&result_.points.emplace_back(

@@ -113,6 +113,7 @@ const Signal& find_signal(std::string_view name) {
     if (signal.name == name) return signal;
   }
   std::vector<std::string_view> names;
+  names.reserve(std::size(all_signals));
   for (const Signal& signal : all_signals) names.emplace_back(signal.name);
   throw InputError("there is no signal '{}'; the nearest is '{}'", name, nearest_word(name, names));
 }

@@ -64,7 +64,7 @@ Exact StateSource::aim_above(const Exact& addend) {
 // The addend is the larger, and the accumulator brings it to a tie or to just beside one.
 Exact StateSource::aim_below(const Exact& addend) {
   const int last = last_bit(addend.floor_log2());
-  const Exact to_tie = addend.rounded(last, Rounding::down) + either_sign(bit(last - 1)) - addend;
+  Exact to_tie = addend.rounded(last, Rounding::down) + either_sign(bit(last - 1)) - addend;
   if (random_.one_in(3)) return to_tie;
   const int depth = random_.between(2, to_tie.is_zero() ? 3 * window_ : precision_ + 1);
   return to_tie + either_sign(bit(last - depth));

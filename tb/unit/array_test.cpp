@@ -90,11 +90,11 @@ class ArrayBench : public sc_core::sc_module {
                 std::span<DotState> states, bool timed) {
     const Columns a_part(a, design_.a, first, length);
     const Columns b_part(b, design_.b, first, length);
-    const sc_core::sc_time began = sc_core::sc_time_stamp();
+    const double began = sc_core::sc_time_stamp() / period_;
     array_->run({a_part.view, b_part.view, design_.steps(first), design_.steps(a.k), states});
     if (!timed) return;
     const int64_t blocks = ceil_div(a.rows, rows_) * ceil_div(b.rows, columns_);
-    EXPECT_EQ((sc_core::sc_time_stamp() - began) / period_,
+    EXPECT_EQ(sc_core::sc_time_stamp() / period_ - began,
               array_cycles(derive_widths(design_), blocks, design_.steps(length)))
         << describe(design_);
   }

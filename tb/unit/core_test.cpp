@@ -128,11 +128,11 @@ TEST_P(CoreJobs, GiveTheSameBitsUnderRandomDelaysAndAnyQuantum) {
     for (const double quantum : {0.0, 7.5, 1e6}) {
       tlm_utils::tlm_quantumkeeper::set_global_quantum(ns(quantum));
       memory.serves_debug = quantum > 0;
-      const sc_time before = sc_core::sc_time_stamp();
+      const double before = sc_core::sc_time_stamp() / ns(1);
       ASSERT_EQ(host.run(bench.job), MXTC_ERROR_NONE);
       EXPECT_TRUE(bench.has_result());
       EXPECT_EQ(host.read(MXTC_REG_TILES), 16U);
-      EXPECT_LT(ns(host.read(MXTC_REG_CYCLES)), sc_core::sc_time_stamp() - before);
+      EXPECT_LT(host.read(MXTC_REG_CYCLES), sc_core::sc_time_stamp() / ns(1) - before);
     }
   });
   for (const auto phase : {tlm::BEGIN_REQ, tlm::END_REQ, tlm::BEGIN_RESP, tlm::END_RESP}) {

@@ -101,8 +101,7 @@ TEST(Schedule, TheChosenTilingIsNearTheBestOfAll) {
 TEST(Schedule, ALargeGemmKeepsTheArrayBusy) {
   for (const char* dataflow : {"output_stationary", "weight_stationary"}) {
     const Config config = load_config("mxfp4", {std::string("array.dataflow=") + dataflow});
-    EXPECT_LT(best_forecast(config, mxfp4_shape(4096, 4096, 4096)).cycles,
-              (1LL << 36) / 2048 / 0.99);
+    EXPECT_LT(best_forecast(config, mxfp4_shape(4096, 4096, 4096)).cycles, 0x1p36 / 2048 / 0.99);
   }
 }
 
