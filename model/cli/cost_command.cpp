@@ -16,7 +16,7 @@ constexpr int trace_passes = 64;
 class CostCommand : public Command {
   void declare(Arguments& arguments) override {
     trace_.declare(arguments);
-    arguments.example("mxtc cost --config blackwell --set technology=nangate45");
+    arguments.example("mxtc cost --config blackwell --set technology=mine.yaml");
     arguments.example("mxtc cost --set accumulator.mantissa_bits=10 --json -");
     arguments.example("mxtc cost layer.yaml");
   }

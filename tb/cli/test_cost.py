@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from conftest import ROOT
 
 OSU018 = Path("/usr/share/qflow/tech/osu018/osu018_stdcells.lib")
 TABLE = Path(__file__).resolve().parents[2] / "configs/technologies/osu018.yaml"
@@ -54,13 +55,6 @@ def test_run_charges_what_cost_prints(report):
     assert run["total"]["energy_pj"] > core["energy_pj_per_mac"] * run["total"]["macs"]
 
 
-def test_gate_equivalents_carry_across_technologies(report):
-    old, new = (report("cost", "--set", f"technology={name}")["dot_unit"] for name in ("osu018", "nangate45"))
-    assert new["area_ge"] == pytest.approx(old["area_ge"], rel=0.2)
-    assert new["delay_ns"] < old["delay_ns"] / 2
-    assert new["energy_pj_per_mac"] < old["energy_pj_per_mac"] / 10
-
-
 def test_a_table_of_ones_own(report, refused):
     text = TABLE.read_text()
     Path("my table.yaml").write_text(text.replace("dram_pj_per_byte: 31.2", "dram_pj_per_byte: 64"))
@@ -73,7 +67,7 @@ def test_a_table_of_ones_own(report, refused):
     ]:
         Path("bad.yaml").write_text(broken)
         assert complaint in refused("cost", "--set", "technology=bad.yaml")
-    assert "nangate45, osu018" in refused("cost", "--set", "technology=tsmc7")
+    assert "osu018" in refused("cost", "--set", "technology=tsmc7")
     assert "mxtc refit" in refused("cost", "--set", f"technology={OSU018}")
 
 
@@ -156,4 +150,6 @@ def test_refit_checks_a_table(report, refused):
     assert check["errors"]["area_ge"]["worst"] == pytest.approx(error)
     assert error < 0.12
     assert "--check" in refused("refit")
-    assert "NangateOpenCellLibrary" in refused("refit", "--check", 1, "--set", "technology=nangate45")
+    table = (ROOT / "configs/technologies/osu018.yaml").read_text()
+    Path("other.yaml").write_text(table.replace("osu018_stdcells", "other_cells"))
+    assert "other_cells" in refused("refit", "--check", 1, "--set", "technology=other.yaml")

@@ -27,7 +27,9 @@ def test_links_in_the_manual_lead_somewhere():
             assert linked.exists(), f"{page.name}: {target}"
             if anchor:
                 titles = re.findall(r"^#+ (.*)", linked.read_text(), re.MULTILINE)
-                assert anchor in [re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles], page.name
+                assert anchor in [re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles], (
+                    page.name
+                )
 
 
 @pytest.mark.parametrize("page", ["README.md", "docs/configuration.md", "docs/running.md", "docs/exploring.md"])

@@ -87,7 +87,7 @@ TEST(Estimate, IsPositiveAndFallsWithZerosForAnyDesign) {
   for (int i = 0; i < 150; ++i) {
     Config config;
     config.design = random_design(random);
-    config.technology = random.pick({"osu018", "nangate45"});
+
     SCOPED_TRACE(describe(config.design));
     const Cost cost = unit_cost(config);
     EXPECT_GE(std::ranges::min(cost.area_ge), 0);
