@@ -7,7 +7,7 @@ const colour = (index) => colours[index % colours.length];
 Chart.defaults.animation = false;
 Chart.defaults.maintainAspectRatio = false;
 Chart.defaults.font.family = "system-ui, sans-serif";
-Object.assign(Chart.defaults.plugins.legend.labels, { boxWidth: 8, usePointStyle: true });
+Object.assign(Chart.defaults.plugins.legend.labels, { boxWidth: 7, boxHeight: 7, padding: 14, usePointStyle: true });
 
 function add(parent, tag, text = "", className = "") {
   const element = parent.appendChild(document.createElement(tag));
