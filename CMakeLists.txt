@@ -20,10 +20,12 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 # A fused multiply-add changes bits, so only the code may ask for one.
 add_compile_options(-Wall -Wextra -ffp-contract=off -fno-semantic-interposition)
 
+# Decided once, because a new launcher would rebuild everything.
 find_program(CCACHE ccache)
-if(CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
-  set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})
+if(CCACHE)
+  set(launcher ${CCACHE})
 endif()
+set(CMAKE_CXX_COMPILER_LAUNCHER "${launcher}" CACHE STRING "Runs the compiler")
 
 include(GNUInstallDirs)
 add_subdirectory(model)

@@ -4,9 +4,9 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/commands.h"
-#include "cli/config_json.h"
 #include "config/keys.h"
 #include "numerics/widths.h"
+#include "reports/json.h"
 
 namespace mxtc::cli {
 namespace {

@@ -4,9 +4,9 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/commands.h"
-#include "cli/config_json.h"
 #include "cli/cost_report.h"
 #include "cost/model.h"
+#include "reports/json.h"
 
 namespace mxtc::cli {
 namespace {

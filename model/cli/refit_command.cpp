@@ -7,12 +7,12 @@
 
 #include "analysis/cost_survey.h"
 #include "cli/commands.h"
-#include "cli/config_json.h"
 #include "cli/cost_report.h"
 #include "cost/fit.h"
 #include "cost/model.h"
 #include "eda/measure.h"
 #include "numerics/error.h"
+#include "reports/json.h"
 
 namespace mxtc::cli {
 namespace {
