@@ -21,7 +21,8 @@ class PathBuilder {
   PathBuilder& adder(int bits) {
     // A wide one ripples through a chunk, and then from chunk to chunk.
     const int chunk = bits <= 32 ? bits : bits <= 256 ? 16 : 32;
-    return add(Level::carry, std::log2(bits)).add(Level::ripple, chunk + (bits - 1) / chunk);
+    const int later_chunks = (bits - 1) / chunk;
+    return add(Level::carry, std::log2(bits)).add(Level::ripple, chunk + later_chunks);
   }
   // It follows the carry of the adder before it.
   PathBuilder& incrementer(int bits) { return gates(std::log2(bits)); }
