@@ -138,7 +138,8 @@ class Limits {
     int width = std::max(held.high - tree.low, std::min(tree.high, held.high) - held.low) + 1;
     if (design.aligns_accumulator()) {
       const int growth = term_integer_bits() + ceil_log2(design.terms_per_step()) + 1;
-      width = std::min(width, align_bits + growth + 1);
+      // A product is below 2^term_integer_bits(), but a group's sum may have one more bit.
+      width = std::min(width, align_bits + growth + (design.datapath.group == 1 ? 0 : 1));
     }
     const int subnormal = design.aligns_accumulator()
                               ? held.low - std::max(tree.low, align_exponents().low - align_bits)
@@ -148,18 +149,23 @@ class Limits {
 
   bool can_overflow(bool negative) const {
     if (!(floating || fixed)) return false;
-    if (negative && cuts_down) {
-      if (design.aligns_accumulator() || tree.low >= held.high - reach.precision) return true;
-    }
+    const bool grows_by_cutting = negative && cuts_down && design.aligns_accumulator();
+    if (negative && cuts_down && tree.low >= held.high - reach.precision) return true;
     if (!tree_can_be(negative)) return false;
-    if (design.aligns_accumulator() && reach.term_bits.high < held.high - align_bits &&
-        tree.high < held.high) {
+    if (!grows_by_cutting && design.aligns_accumulator() &&
+        reach.term_bits.high < held.high - align_bits && tree.high < held.high) {
       return false;
     }
     const Exact scale = code_table(design.a.scale).top();
-    const Exact terms = (negative ? reach.smallest_product : reach.largest_product) * scale *
-                        scale * Exact(design.datapath.lanes, 0);
-    const Exact end = store(saturating(), Exact(negative ? -1 : 1, held.high + 2)).value;
+    Exact term = (negative ? reach.smallest_product : reach.largest_product) * scale * scale *
+                 Exact(design.datapath.group, 0);
+    Exact end = store(saturating(), Exact(negative ? -1 : 1, held.high + 2)).value;
+    if (grows_by_cutting) {
+      const int coarsest = align_exponents().high - align_bits;
+      term = term.rounded(coarsest, Rounding::down);
+      end = end.rounded(coarsest, Rounding::down);
+    }
+    const Exact terms = term * Exact(design.terms_per_step(), 0);
     return overflows(design.accumulator, round_sum(design.accumulator, end + terms));
   }
 
@@ -282,7 +288,7 @@ void plan_sum(const Limits& limits, CoverPlan& plan) {
   const int cut_bits = limits.fixed && limits.tree_span() < near_tie_bits
                            ? std::min(limits.cut_bits(), near_tie_bits)
                            : limits.cut_bits();
-  if (tree.empty() && !limits.keeps_accumulator()) return;
+  if (!limits.keeps_accumulator()) return;  // every sum is zero or overflows
   plan[Point::remainder] =
       by_remainder("rounding", {"positive, ", "negative, "}, cut_bits, tree.high >= held.low - 2);
   if (tree.empty()) return;
@@ -330,7 +336,7 @@ void plan_sum(const Limits& limits, CoverPlan& plan) {
 }
 
 void plan_finish(const Limits& limits, CoverPlan& plan) {
-  if (limits.tree.empty() && !limits.keeps_accumulator()) return;
+  if (!limits.keeps_accumulator()) return;
   const Design& design = limits.design;
   const Interval held = limits.held;
   const auto cut_bits = [](Interval bits, int precision, FloatLayout layout) {
