@@ -52,14 +52,22 @@ module rounds_correctly #(
   assign chosen = up ? above : below;
   assign overflowed = {negative, Saturates ? Infinity - 1'b1 : Infinity};
 
+  // Without the blocks, an else would belong to the assertion before it.
   always_comb begin
-    if (special == 2'b11) assert (result == {1'b0, {X + M{1'b1}}});
-    else if (special != 2'b00) assert (result == {special[1], Infinity});
-    else if (exact >= limit) assert (result == overflowed);
-    else if (below < Infinity && low <= exact && exact < high) begin
-      if (chosen == Infinity) assert (result == overflowed);
-      else if (chosen == 0 || !Subnormals && chosen < 2 ** M) assert (result == 0);
-      else assert (result == {negative, chosen});
+    if (special == 2'b11) begin
+      assert (result == {1'b0, {X + M{1'b1}}});
+    end else if (special != 2'b00) begin
+      assert (result == {special[1], Infinity});
+    end else if (exact >= limit) begin
+      assert (result == overflowed);
+    end else if (below < Infinity && low <= exact && exact < high) begin
+      if (chosen == Infinity) begin
+        assert (result == overflowed);
+      end else if (chosen == 0 || !Subnormals && chosen < 2 ** M) begin
+        assert (result == 0);
+      end else begin
+        assert (result == {negative, chosen});
+      end
     end
   end
 endmodule
