@@ -98,6 +98,7 @@ SurveyDesign core_of(Config config, Grid grid) {
 
 std::vector<SurveyDesign> fitting_designs(int count) {
   std::vector<SurveyDesign> designs;
+  designs.reserve(std::size(anchors) + count);
   for (const char* yaml : anchors) designs.push_back({parse_config(yaml)});
   const std::vector<std::string> small = {"datapath.lanes=4", "accumulator.mantissa_bits=7"};
   designs.push_back(core_of(load_config("mxfp4", small), {1, 1}));
