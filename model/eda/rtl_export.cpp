@@ -230,9 +230,7 @@ Sources read_export(const Path& folder) {
 }
 
 void write_sources(const Path& folder, const Sources& sources) {
-  std::error_code error;
-  std::filesystem::create_directories(folder, error);
-  if (error) throw InputError("cannot make the folder {}: {}", folder.string(), error.message());
+  create_folder(folder);
   for (const SourceFile& file : sources) write_file(folder / file.name, file.text);
 }
 

@@ -85,7 +85,7 @@ void write_file(const Path& path, std::string_view bytes) {
 void create_folder(const Path& path) {
   std::error_code error;
   fs::create_directories(path, error);
-  if (error) throw InputError("cannot create the folder {}: {}", path.string(), error.message());
+  if (error) throw InputError("cannot make the folder {}: {}", path.string(), error.message());
 }
 
 void require_writable(const Path& output, std::span<const Path> inputs) {
